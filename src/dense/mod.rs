@@ -83,11 +83,11 @@ impl DenseBoard {
         let grid = grid_of(rows, rule.grid())?.ok_or_else(|| {
             Error::new(ErrorKind::Invalid, "a dense board needs at least one cell")
         })?;
-        let bytes =
+        let to_bytes =
             |row: &Row| row.as_ref().iter().map(|&cell| u8::from(cell == ALIVE.into())).collect();
         let two_states = rule.require_two_states("the dense board")?;
         Ok(Self {
-            rows: rows.iter().map(bytes).collect(),
+            rows: rows.iter().map(to_bytes).collect(),
             table: *two_states.table(),
             generation: Count::ZERO,
             background: rule.has_live_background(0).into(),
@@ -161,24 +161,30 @@ impl DenseBoard {
         self.try_step(|cells| meter.spend(cells as Work * CELL_WORK))
     }
 
-    /// Advances by one generation. Before each chunk of a row, it calls `check` with the number of
-    /// cells in the chunk. If `check` fails, the board is left unchanged.
-    fn try_step<E>(&mut self, mut check: impl FnMut(usize) -> Result<(), E>) -> Result<(), E> {
+    /// Advances by one generation. Before each chunk of a row, it calls `check_budget` with the
+    /// number of cells in the chunk. If that fails, the board is left unchanged.
+    fn try_step<E>(
+        &mut self,
+        mut check_budget: impl FnMut(usize) -> Result<(), E>,
+    ) -> Result<(), E> {
         const MAX_CHUNK_CELLS: usize = 1 << 16;
         let grid = self.rule.grid();
-        let rule = &self.table;
+        let table = &self.table;
         let wall = if self.keeps_walls_dead { DEAD } else { self.background };
         let width = grid.width as usize;
         let mut chunks = (0..self.rows.len()).flat_map(|y| {
             (0..width).step_by(MAX_CHUNK_CELLS).map(move |x| (y, x..width.min(x + MAX_CHUNK_CELLS)))
         });
-        let marked = chunks.try_for_each(|(y, columns)| {
-            check(columns.len()).map(|()| mark_cells(&mut self.rows, y, columns, grid, wall, rule))
+        // The first pass marks the cells that change. The second applies the marks, or removes them
+        // if the first pass failed.
+        let first_pass = chunks.try_for_each(|(y, columns)| {
+            check_budget(columns.len())
+                .map(|()| mark_cells(&mut self.rows, y, columns, grid, wall, table))
         });
-        resolve_marks(&mut self.rows, marked.is_ok());
-        marked?;
-        let empty_space = if self.background == ALIVE { 0b111_111_111 } else { 0 };
-        self.background = rule.next_state(empty_space).into();
+        resolve_marks(&mut self.rows, first_pass.is_ok());
+        first_pass?;
+        let background_neighborhood = if self.background == ALIVE { 0b111_111_111 } else { 0 };
+        self.background = table.next_state(background_neighborhood).into();
         self.generation += 1;
         Ok(())
     }
@@ -207,9 +213,9 @@ impl DenseBoard {
     }
 
     fn cells_in_state(&self, state: u8) -> impl Iterator<Item = Point> {
-        let grid = self.rule.grid().rect();
-        (grid.top()..).zip(&self.rows).flat_map(move |(y, row)| {
-            memchr::memchr_iter(state, row).map(move |x| Point::new(grid.left() + x as i64, y))
+        let rect = self.rule.grid().rect();
+        (rect.top()..).zip(&self.rows).flat_map(move |(y, row)| {
+            memchr::memchr_iter(state, row).map(move |x| Point::new(rect.left() + x as i64, y))
         })
     }
 
@@ -240,6 +246,7 @@ impl DenseBoard {
         let cell = cell.into();
         match self.index(cell) {
             Some((x, y)) => self.rows[y][x] = alive.into(),
+            // This call always fails. It builds the usual error for a cell outside the grid.
             None => self.rule.grid().require_inside(&Rect::from(cell).into())?,
         }
         Ok(())
@@ -247,9 +254,9 @@ impl DenseBoard {
 
     /// Returns the column and row of `cell` in `rows`, or `None` if it is outside the grid.
     fn index(&self, cell: Point) -> Option<(usize, usize)> {
-        let grid = self.rule.grid().rect();
-        grid.contains(cell)
-            .then(|| ((cell.x - grid.left()) as usize, (cell.y - grid.top()) as usize))
+        let rect = self.rule.grid().rect();
+        rect.contains(cell)
+            .then(|| ((cell.x - rect.left()) as usize, (cell.y - rect.top()) as usize))
     }
 }
 

@@ -66,7 +66,8 @@ where
         for y in 0..rows.len() {
             mark_cells(rows, y, 0..grid.width as usize, &grid, DEAD, two_states.table());
         }
-        resolve_marks(rows, true);
+        let keep_new = true;
+        resolve_marks(rows, keep_new);
     }
     Ok(())
 }
@@ -117,27 +118,32 @@ pub(super) fn mark_cells<Cell, Row>(
     Row: AsRef<[Cell]> + AsMut<[Cell]>,
 {
     let (left, top) = (grid.rect().left(), grid.rect().top());
+    // Returns 1 if the cell at column `x` and row `y` of `rows` was alive before this step, or
+    // else 0. The cell may be just outside the rows.
     let was_alive = |rows: &[Row], x: i64, y: i64| {
         let at = |x: i64, y: i64| {
             rows.get(usize::try_from(y).ok()?)?.as_ref().get(usize::try_from(x).ok()?).copied()
         };
-        let over_an_edge = || {
+        let across_a_join = || {
             grid.resolve(Point::new(left + x, top + y))
                 .and_then(|cell| at(cell.x - left, cell.y - top))
         };
-        let cell = at(x, y).or_else(over_an_edge).unwrap_or(wall.into());
+        let cell = at(x, y).or_else(across_a_join).unwrap_or(wall.into());
         Neighborhood::from(cell == ALIVE.into() || cell == DYING.into())
     };
-    // Slides the 3x3 neighborhood one cell east, so that its east column is column `x`.
-    let slide = |rows: &[Row], square: Neighborhood, x: i64| {
-        let [above, level, below] = [-1, 0, 1].map(|dy| was_alive(rows, x, y as i64 + dy));
-        square << 1 & 0b110_110_110 | above << 6 | level << 3 | below
+    // Slides the 3x3 neighborhood one cell east, so that its east column is column `x`. Each of its
+    // rows is three bits, with the east cell in the lowest.
+    let slide = |rows: &[Row], neighborhood: Neighborhood, x: i64| {
+        let [above, middle, below] = [-1, 0, 1].map(|dy| was_alive(rows, x, y as i64 + dy));
+        neighborhood << 1 & 0b110_110_110 | above << 6 | middle << 3 | below
     };
-    let mut square = slide(rows, slide(rows, 0, columns.start as i64 - 1), columns.start as i64);
+    // Slide in the first cell's west column and its own. The loop adds each cell's east column.
+    let mut neighborhood =
+        slide(rows, slide(rows, 0, columns.start as i64 - 1), columns.start as i64);
     for x in columns {
-        square = slide(rows, square, x as i64 + 1);
+        neighborhood = slide(rows, neighborhood, x as i64 + 1);
         let cell = &mut rows[y].as_mut()[x];
-        match (*cell == ALIVE.into(), rule.next_state(square)) {
+        match (*cell == ALIVE.into(), rule.next_state(neighborhood)) {
             (true, false) => *cell = DYING.into(),
             (false, true) => *cell = BORN.into(),
             _ => {}

@@ -50,6 +50,7 @@ impl DenseBoard {
         }
         for cell in pattern.cells()? {
             meter.spend(super::CELL_WORK)?;
+            // A pattern's cells differ from the background, so they are alive only if it is dead.
             board.set(cell, background == DEAD)?;
         }
         Ok(board)
@@ -58,16 +59,18 @@ impl DenseBoard {
     /// Returns the 8x8 block at (`x`, `y`), counted in blocks, with a bit for each cell that
     /// differs from the background. `grid` is the board's rectangle, which the block must overlap.
     fn block(&self, x: i64, y: i64, grid: Rect) -> Block {
-        let (left, top) = Block { x, y, bits: 0 }.corner();
-        let (left, top) = (left as i64 - grid.left(), top as i64 - grid.top());
+        let (corner_x, corner_y) = Block { x, y, bits: 0 }.corner();
+        // The block's first column and row in `rows`. They are negative if it starts off the grid.
+        let (left, top) = (corner_x as i64 - grid.left(), corner_y as i64 - grid.top());
         let columns = left.max(0) as usize..(left + 8).min(grid.width() as i64) as usize;
-        let byte = |row: usize| {
-            let Some(row) = self.rows.get((top + row as i64) as usize) else { return 0 };
-            let cells = row[columns.clone()].iter().rev();
-            let cells = cells.fold(0, |byte, cell| byte << 1 | (cell ^ self.background));
-            cells << (columns.start as i64 - left)
+        let byte_of_row = |block_row: usize| {
+            // A negative index wraps to a huge one, so a row above the grid is not found either.
+            let Some(row) = self.rows.get((top + block_row as i64) as usize) else { return 0 };
+            let right_to_left = row[columns.clone()].iter().rev();
+            let byte = right_to_left.fold(0, |byte, cell| byte << 1 | (cell ^ self.background));
+            byte << (columns.start as i64 - left)
         };
-        Block { x, y, bits: u64::from_le_bytes(std::array::from_fn(byte)) }
+        Block { x, y, bits: u64::from_le_bytes(std::array::from_fn(byte_of_row)) }
     }
 }
 
@@ -81,7 +84,9 @@ impl Stepper for DenseBoard {
     }
 
     fn set(&mut self, cell: Point, state: State, _: &Meter<'_>) -> Result<()> {
-        self.set(cell, (state != 0) == (self.background == DEAD))
+        let differs_from_background = state != 0;
+        let is_alive = differs_from_background == (self.background == DEAD);
+        DenseBoard::set(self, cell, is_alive)
     }
 
     fn population(&self) -> Count {

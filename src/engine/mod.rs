@@ -14,8 +14,8 @@
 //! | `recurrence` | Recognizing a spaceship or an oscillator |
 //! | `slab`, `threads`, `pool` | Bulk memory and threads |
 //!
-//! StreamLife and the quadtree leaves for more states are built on HashLife. No other engine
-//! depends on another.
+//! StreamLife is built on HashLife, and `states` supplies HashLife with the leaves for more states.
+//! No other engine depends on another.
 
 pub(crate) mod hashlife;
 pub(crate) mod kernel;
@@ -128,8 +128,8 @@ pub(crate) trait Stepper: Send + Sync {
     /// Returns the bytes that the engine has allocated.
     fn memory(&self) -> u64;
 
-    /// Returns the length, in generations, of the jump in which the last call paused, or 0 if it
-    /// did not pause.
+    /// Returns the length, in generations, of the jump in which the last call of
+    /// [`step`](Self::step) paused, or 0 if it did not pause.
     fn jump_under_way(&self) -> f64 {
         0.0
     }
@@ -157,7 +157,7 @@ pub(crate) trait Stepper: Send + Sync {
         1.0
     }
 
-    /// Returns whether the engine will soon compile its rule, after which it may be much faster.
+    /// Returns whether the engine will soon compile its rule into a form that may step much faster.
     fn will_compile(&self) -> bool {
         false
     }

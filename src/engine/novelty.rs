@@ -11,7 +11,7 @@ use crate::base::hash_of;
 /// passes.
 const FINGERPRINTS: usize = 4096;
 
-/// About the most tiles in one sample.
+/// The approximate upper limit on the tiles in one sample.
 const TILES_PER_SAMPLE: usize = 16;
 
 /// The least spacing between the ids of sampled tiles.
@@ -54,16 +54,17 @@ impl NoveltyEstimator {
         }
         self.seen.resize(FINGERPRINTS, 0);
         let spacing = (visited.len() / TILES_PER_SAMPLE).next_power_of_two().max(MIN_ID_SPACING);
+        // Sample the tiles whose id is 1 modulo `spacing`, which is a power of two.
         for (_, rows) in visited.filter(|&(id, _)| id & (spacing - 1) == 1) {
             // Fold the rows into eight words, so that there is less to hash.
             let folded = rows.as_chunks::<8>().0.iter().fold([0u64; 8], |sum, words| {
-                std::array::from_fn(|lane| sum[lane].rotate_left(11) ^ words[lane])
+                std::array::from_fn(|i| sum[i].rotate_left(11) ^ words[i])
             });
             let hash = hash_of(&folded);
+            // The hash's low bits choose a slot of the table, and its top 16 bits are stored there.
             let fingerprint = (hash >> 48) as u16;
-            let is_new =
-                std::mem::replace(&mut self.seen[hash as usize % FINGERPRINTS], fingerprint)
-                    != fingerprint;
+            let slot = &mut self.seen[hash as usize % FINGERPRINTS];
+            let is_new = std::mem::replace(slot, fingerprint) != fingerprint;
             self.fraction += (f32::from(u8::from(is_new)) - self.fraction) * SAMPLE_WEIGHT;
         }
     }

@@ -52,7 +52,8 @@ pub(crate) fn find_recurrence<E>(
         {
             return Ok(Some(Recurrence { period, displacement }));
         }
-        // Cells that are the same as two steps ago will repeat those two steps forever.
+        // Cells that are the same as two steps ago will repeat those two steps forever, and so
+        // never return to the starting shape.
         let has_settled = period > 2 && next == previous;
         if next.is_empty() || has_settled || next.len() > limits.max_cells {
             break;

@@ -144,14 +144,12 @@ impl SmallBoard {
         // The top-left corner is known only after the walk, so each block is first stored at its
         // position modulo 64 cells.
         let mut wrapped = [0u64; 8 * MAX_BLOCK_SPAN as usize];
-        let mut min_block = [i64::MAX; 2];
-        let mut max_block = [i64::MIN; 2];
+        let [mut min_x, mut min_y] = [i64::MAX; 2];
+        let [mut max_x, mut max_y] = [i64::MIN; 2];
         let walk = tree.try_for_each_block(&mut |Block { x, y, bits }| {
-            min_block = [min_block[0].min(x), min_block[1].min(y)];
-            max_block = [max_block[0].max(x), max_block[1].max(y)];
-            if max_block[0] - min_block[0] >= MAX_BLOCK_SPAN
-                || max_block[1] - min_block[1] >= MAX_BLOCK_SPAN
-            {
+            (min_x, min_y) = (min_x.min(x), min_y.min(y));
+            (max_x, max_y) = (max_x.max(x), max_y.max(y));
+            if max_x - min_x >= MAX_BLOCK_SPAN || max_y - min_y >= MAX_BLOCK_SPAN {
                 return Err(());
             }
             let rows = &mut wrapped[8 * y.rem_euclid(MAX_BLOCK_SPAN) as usize..][..8];
@@ -161,11 +159,11 @@ impl SmallBoard {
             Ok(())
         });
         if walk.is_ok() && !tree.is_empty() {
-            self.left = 8 * min_block[0];
-            self.top = 8 * min_block[1];
-            self.height = 8 * (max_block[1] - min_block[1] + 1) as usize;
-            for (line, row) in (self.top..).zip(&mut self.rows[..self.height]) {
-                let cells = wrapped[line.rem_euclid(8 * MAX_BLOCK_SPAN) as usize];
+            self.left = 8 * min_x;
+            self.top = 8 * min_y;
+            self.height = 8 * (max_y - min_y + 1) as usize;
+            for (y, row) in (self.top..).zip(&mut self.rows[..self.height]) {
+                let cells = wrapped[y.rem_euclid(8 * MAX_BLOCK_SPAN) as usize];
                 *row = cells.rotate_right(self.left.rem_euclid(64) as u32);
             }
         }
@@ -178,6 +176,8 @@ impl SmallBoard {
         let mut blocks = [Block::default(); _];
         let mut count = 0;
         self.for_each_block(|block| {
+            // To avoid a branch, an empty block is stored too, but the next block overwrites it. If
+            // the array fills up, its contents are not used.
             blocks[count % blocks.len()] = block;
             count += usize::from(block.bits != 0);
         });
@@ -200,22 +200,27 @@ impl SmallBoard {
         let Some(Extent { first_row, height, columns }) = self.extent() else { return };
         let first_column = self.left + i64::from(columns.trailing_zeros());
         let last_column = self.left + i64::from(columns.ilog2());
-        let mut line = self.top + first_row as i64;
+        // The first of the remaining `rows`, counted as `top` is.
+        let mut y = self.top + first_row as i64;
         let mut rows = &self.rows[first_row..][..height];
         while !rows.is_empty() {
-            let skipped = line.rem_euclid(8) as usize;
-            let (in_block, below) = rows.split_at(rows.len().min(8 - skipped));
-            for x in first_column >> 3..=last_column >> 3 {
-                // The block may start up to seven columns before bit 0.
-                let first_bit = 8 * x - self.left;
+            // In the first row of blocks, the live cells may start some rows below the top.
+            let skipped_rows = y.rem_euclid(8) as usize;
+            let (in_block, below) = rows.split_at(rows.len().min(8 - skipped_rows));
+            for block_x in first_column >> 3..=last_column >> 3 {
+                // The block may start up to seven columns before bit 0, so its mask is built 8 bits
+                // too high and then shifted down.
+                let first_bit = 8 * block_x - self.left;
                 let own_columns = (0xffu128 << (first_bit + 8) >> 8) as u64;
+                // Put each row's eight cells 8 bits above those of the row before, wrapping around
+                // the word. Then rotate the first row down to bit 0.
                 let bits = in_block
                     .iter()
                     .rfold(0u64, |bits, row| bits.rotate_left(8) | row & own_columns);
-                let bits = bits.rotate_right(first_bit as u32) << (8 * skipped);
-                visit(Block { x, y: line >> 3, bits });
+                let bits = bits.rotate_right(first_bit as u32) << (8 * skipped_rows);
+                visit(Block { x: block_x, y: y >> 3, bits });
             }
-            line += in_block.len() as i64;
+            y += in_block.len() as i64;
             rows = below;
         }
     }
@@ -224,15 +229,15 @@ impl SmallBoard {
     #[inline(always)]
     fn extent(&self) -> Option<Extent> {
         let mut columns = 0;
-        let mut above = 0;
-        let mut end = 0;
+        let mut first_row = 0;
+        let mut end_row = 0;
         // This has no branches, since a CPU cannot predict which rows are empty.
         for (index, &row) in self.rows[..self.height].iter().enumerate() {
             columns |= row;
-            above += usize::from(columns == 0);
-            end = if row == 0 { end } else { index + 1 };
+            first_row += usize::from(columns == 0);
+            end_row = if row == 0 { end_row } else { index + 1 };
         }
-        (columns != 0).then(|| Extent { first_row: above, height: end - above, columns })
+        (columns != 0).then(|| Extent { first_row, height: end_row - first_row, columns })
     }
 }
 
@@ -264,6 +269,7 @@ impl KernelJob for AdvanceBoard<'_> {
         let mut window = LaneWindow::<L>::new();
         let mut done = 0;
         while done < generations && done < MAX_GENERATIONS {
+            // An empty board stays empty, so it has reached the goal.
             let Some(extent) = board.extent() else { return generations };
             if !window.load(board, extent) {
                 break;
@@ -271,10 +277,10 @@ impl KernelJob for AdvanceBoard<'_> {
             loop {
                 // If an odd number of generations remains, do a single one first. The rest is then
                 // even, so cells that repeat after two generations are the final result.
-                let length = MARGIN - ((generations - done) % 2) as usize;
-                let outcome = window.advance(program, length, odd != (done % 2 == 1));
-                done += length as u64;
-                if length == MARGIN && !outcome.has_changed {
+                let stride = MARGIN - ((generations - done) % 2) as usize;
+                let outcome = window.advance(program, stride, odd != (done % 2 == 1));
+                done += stride as u64;
+                if stride == MARGIN && !outcome.has_changed {
                     done = generations;
                 }
                 if outcome.is_near_edge || done == generations || done >= MAX_GENERATIONS {
@@ -331,23 +337,27 @@ impl<L: Lanes> LaneWindow<L> {
         if (empty_columns as usize) < 2 * MARGIN || height + 2 * MARGIN > MAX_ROWS {
             return false;
         }
-        let rows = (height + 2 * SPARE_ROWS).next_multiple_of(2 * L::COUNT).min(MAX_ROWS);
-        let rows_above = (rows - height) / 2;
+        let window_height = (height + 2 * SPARE_ROWS).next_multiple_of(2 * L::COUNT).min(MAX_ROWS);
+        let rows_above = (window_height - height) / 2;
+        // The columns by which the cells move east, or west if it is negative.
         let shift = (empty_columns / 2) as i32 - columns.trailing_zeros() as i32;
-        self.depth = rows / L::COUNT;
+        self.depth = window_height / L::COUNT;
         for index in 0..self.depth {
             let mut vector = L::splat(0);
             for (lane, cells) in vector.lanes_mut().iter_mut().enumerate() {
+                // `row` is counted from the first live row, and wraps to a huge number above that.
+                // To avoid a branch, some row is always read, and is discarded if `row` is out of
+                // range.
                 let row = (lane * self.depth + index).wrapping_sub(rows_above);
-                let found = board.rows[first_row.wrapping_add(row).min(MAX_ROWS - 1)];
-                *cells = if row < height { found.rotate_left(shift as u32) } else { 0 };
+                let board_row = board.rows[first_row.wrapping_add(row).min(MAX_ROWS - 1)];
+                *cells = if row < height { board_row.rotate_left(shift as u32) } else { 0 };
             }
             self.vectors[MARGIN + index] = vector;
             self.before[index] = vector;
         }
         board.left -= i64::from(shift);
         board.top += first_row as i64 - rows_above as i64;
-        board.height = rows;
+        board.height = window_height;
         true
     }
 
@@ -367,6 +377,8 @@ impl<L: Lanes> LaneWindow<L> {
     fn advance(&mut self, program: &Program, generations: usize, odd: bool) -> AdvanceOutcome {
         let Self { depth, first_lane, last_lane, .. } = *self;
         let vectors = &mut self.vectors[..depth + 2 * MARGIN];
+        // Copy in the rows that each lane needs from its neighbors. Above the first lane and below
+        // the last, the rows are empty.
         for index in 0..MARGIN {
             vectors[index] = vectors[depth + index].previous_lanes().and_not(first_lane);
             vectors[MARGIN + depth + index] =
@@ -382,6 +394,7 @@ impl<L: Lanes> LaneWindow<L> {
             columns = columns.or(row);
             *before = row;
         }
+        // Find the live cells near the left and right edges, and then near the top and bottom.
         let mut near_edge = columns.and_not(L::splat(valid_columns(MARGIN)));
         for index in 0..MARGIN {
             near_edge = near_edge.or(rows[index].and(first_lane));

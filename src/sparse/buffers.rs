@@ -9,7 +9,7 @@ use super::step::successor;
 use crate::base::{Meter, Result};
 use crate::rule::{Rule, TwoStateTable};
 
-/// The working memory of the sparse step. It holds nothing that cannot be made again.
+/// The working memory of the sparse step. It can be dropped between steps without losing anything.
 #[derive(Default)]
 pub(super) struct StepBuffers {
     neighborhoods: NeighborhoodMap,
@@ -41,6 +41,7 @@ impl StepBuffers {
         self.clear(live.len());
         let mut budget = StepBudget::new(meter, (live.allocation_size() + self.memory()) as u64);
         let empty_set = std::mem::take(&mut self.spare_set);
+        // Charge some work first, so that even a step of an empty board counts against the budget.
         let next = budget.spend(LOOK_UP_WORK).and_then(|()| {
             successor(live, &table, grid, &mut self.neighborhoods, empty_set, &mut budget)
         });
@@ -60,11 +61,12 @@ impl StepBuffers {
     /// Empties the tables. One that is far too large for `population` is freed, since a pass over a
     /// table takes time in proportion to its capacity.
     fn clear(&mut self, population: usize) {
-        let max_capacity = 4 * population + 64;
-        if self.spare_set.capacity() > max_capacity {
+        let max_cells = 4 * population + 64;
+        if self.spare_set.capacity() > max_cells {
             self.spare_set = CellSet::default();
         }
-        if self.neighborhoods.chunk_capacity() > 4 * max_capacity {
+        // The neighborhoods around one cell can span four chunks of the map.
+        if self.neighborhoods.chunk_capacity() > 4 * max_cells {
             self.neighborhoods = NeighborhoodMap::default();
         }
         self.spare_set.clear();

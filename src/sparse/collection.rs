@@ -28,6 +28,7 @@ pub struct Iter<'a>(hashbrown::hash_set::Iter<'a, Point>);
 /// ```
 pub struct IntoIter(hashbrown::hash_set::IntoIter<Point>);
 
+/// Implements the iterator traits and `Debug` for each wrapper of a hash set's iterator.
 macro_rules! cell_iterators {
     ($($name:ident $(<$lifetime:lifetime>)?),*) => {$(
         impl Iterator for $name $(<$lifetime>)? {
@@ -113,6 +114,7 @@ impl SparseBoard {
     }
 }
 
+/// Implements each operator on borrowed boards, with the given method of their hash sets.
 macro_rules! set_operators {
     ($($operator:ident $method:ident $set_method:ident $doc:literal),*) => {$(
         impl $operator for &SparseBoard {

@@ -15,6 +15,7 @@ pub(super) fn require_on_grid(live: &CellSet, grid: Grid) -> Result<()> {
     if grid.is_bounded()
         && let Some(&outside) = live.iter().find(|cell| !rect.contains(*cell))
     {
+        // This call always fails. It builds the usual error for a cell outside the grid.
         grid.require_inside(&Rect::from(outside).into())?;
     }
     Ok(())
@@ -31,6 +32,7 @@ pub(super) fn with_ghost_cells(live: &CellSet, grid: Grid) -> impl Iterator<Item
             || [rect.top(), rect.bottom()].contains(&cell.y)
     };
     let has_joins = grid.topology != Topology::Plane;
+    // The default iterator is empty.
     let candidates = if has_joins { live.iter() } else { Default::default() };
     let ghosts =
         candidates.filter(is_on_edge).flat_map(move |&cell| Vec::from_iter(grid.images(cell)));

@@ -7,7 +7,8 @@ use super::CellSet;
 use super::budget::{LOOK_UP_WORK, StepBudget, bytes_with_snapshot};
 use crate::base::{Point, Result, Work, out_of_memory};
 
-/// The neighborhoods of up to this many cells fit in the cache, so their order does not matter.
+/// The neighborhoods of up to this many cells fit in the CPU's cache, so their order does not
+/// matter.
 const MAX_UNSORTED_CELLS: usize = 1 << 12;
 
 /// Lists `cells` so that cells which are close on the board are mostly close in the list. In a hash

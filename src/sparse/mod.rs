@@ -127,6 +127,7 @@ impl SparseBoard {
         Ok(())
     }
 
+    /// Advances by one generation, within the budget of `meter`.
     fn step_within(&mut self, meter: &mut Meter<'_>) -> Result<()> {
         self.buffers.step(&mut self.live, &self.rule, self.generation.is_odd(), meter)?;
         self.generation += 1;

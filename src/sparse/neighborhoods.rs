@@ -54,15 +54,18 @@ impl NearbyCells<'_> {
     /// `dy` below it. Both are from -1 to 1.
     #[inline(always)]
     pub(super) fn neighborhood_at(&mut self, dx: i64, dy: i64) -> &mut Neighborhood {
-        let x = self.northwest.0 + (dx + 1) as usize;
-        let y = self.northwest.1 + (dy + 1) as usize;
+        let (left, top) = self.northwest;
+        // These are counted from the corner of the northwest chunk, and may run into the next one.
+        let x = left + (dx + 1) as usize;
+        let y = top + (dy + 1) as usize;
         let chunk = self.corner_chunks[y / CHUNK_SIDE][x / CHUNK_SIDE];
         &mut self.chunks[chunk].rows[y % CHUNK_SIDE][x % CHUNK_SIDE]
     }
 }
 
 /// Along one axis, returns the chunks that hold `coordinate - 1` and `coordinate + 1`, and the
-/// offset of `coordinate - 1` within its chunk. It computes neither sum, since they could overflow.
+/// offset of `coordinate - 1` within its chunk. It never adds 1 to `coordinate` or subtracts 1 from
+/// it, since that could overflow.
 #[inline]
 fn locate_neighbors(coordinate: i64) -> ([i64; 2], usize) {
     let chunk = coordinate >> CHUNK_SIDE.ilog2();
@@ -116,6 +119,7 @@ impl NeighborhoodMap {
         Ok(chunk)
     }
 
+    /// Adds an empty chunk at `position`, and returns its index.
     fn add(&mut self, position: ChunkPosition, budget: &mut StepBudget) -> Result<usize> {
         if self.chunks.len() == self.chunks.capacity() {
             budget.reserve_to_double(size_of_val(&*self.chunks))?;

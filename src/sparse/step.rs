@@ -29,7 +29,8 @@ use crate::rule::{Grid, TwoStateTable, bit_at};
 /// Returns the cells that are alive one generation after `live`.
 ///
 /// `neighborhoods` and `empty_set` must be empty. They are passed in so that their memory is
-/// reused. On the unbounded plane, the two calls that take `grid` add and drop no cell.
+/// reused. On the unbounded plane, [`with_ghost_cells`] adds no cell and [`cells_on_grid`] drops
+/// none.
 ///
 /// # Errors
 /// If the time or the memory in `budget` runs out, or a cell would be born beyond `i64`.

@@ -56,7 +56,7 @@ impl Stepper for SparseBoard {
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        self.bounds().map(Bounds::from)
+        SparseBoard::bounds(self).map(Bounds::from)
     }
 
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree> {

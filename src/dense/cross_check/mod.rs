@@ -192,7 +192,8 @@ impl CrossCheck {
         let pattern = &live_cells(pattern)?;
         let budget = self.budget.started();
         let step = &RefCell::new(step);
-        self.compare(pattern, &budget, false, &mut || {
+        let mixed_strides = false;
+        self.compare(pattern, &budget, mixed_strides, &mut || {
             let mut board = SparseBoard::load(pattern, &self.limits, &mut Meter::new(&budget))?;
             Ok(Box::new(move |generations, rect, meter| {
                 (0..generations).try_for_each(|_| step.borrow_mut()(&mut board))?;
@@ -201,41 +202,42 @@ impl CrossCheck {
         })
     }
 
-    /// Compares the dense board with an engine that takes single steps and, if `mixed` is set, with
-    /// a second one that takes longer strides. `new_engine` creates an engine at the first
-    /// generation.
+    /// Compares the dense board with an engine that takes single steps and, if `mixed_strides` is
+    /// set, with a second one that takes longer strides. `new_engine` creates an engine at the
+    /// first generation.
     fn compare<'a>(
         &self,
         pattern: &Pattern,
         budget: &Budget,
-        mixed: bool,
+        mixed_strides: bool,
         new_engine: &mut dyn FnMut() -> Result<EngineUnderTest<'a>>,
     ) -> Result<CheckReport> {
         if self.generations == 0 {
             return Err(nothing_compared("no generations were asked for"));
         }
         let meter = &mut Meter::new(budget);
-        let mut single_stepper = new_engine()?;
-        let mut strider = if mixed { Some(new_engine()?) } else { None };
+        let mut single_step_engine = new_engine()?;
+        let mut long_stride_engine = if mixed_strides { Some(new_engine()?) } else { None };
         let region = self.choose_region(pattern)?;
         let mut reference = ReferenceBoard::new(pattern, region, &self.limits, meter)?;
         let mut report = CheckReport { region, generations: 0, cells: Count::ZERO, mismatch: None };
         let mut strides_done = 0;
-        // The number of generations by which `strider` is behind the dense board.
+        // The number of generations by which `long_stride_engine` is behind the dense board.
         let mut stride = 0;
         while report.generations < self.generations && report.mismatch.is_none() {
             reference.step(meter)?;
             report.generations += 1;
             stride += 1;
             report.cells += &reference.known_area();
-            report.mismatch = advance_and_compare(&mut single_stepper, 1, &reference, meter)?;
+            report.mismatch = advance_and_compare(&mut single_step_engine, 1, &reference, meter)?;
             let is_last = report.generations == self.generations;
             let is_due =
                 report.mismatch.is_none() && (is_last || stride == nth_stride(strides_done));
-            if let Some(engine) = strider.as_mut().filter(|_| is_due) {
+            if let Some(engine) = long_stride_engine.as_mut().filter(|_| is_due) {
                 if let Some(long_failure) = advance_and_compare(engine, stride, &reference, meter)?
                 {
-                    drop((single_stepper, strider, reference));
+                    // Free the memory of this run, and start again to narrow down the failure.
+                    drop((single_step_engine, long_stride_engine, reference));
                     let mut reference = ReferenceBoard::new(pattern, region, &self.limits, meter)?;
                     let shorter_failure = find_shortest_failure(
                         new_engine,
@@ -262,10 +264,11 @@ impl CrossCheck {
             Some(region) => region,
             None if grid.is_finite() => grid.rect(),
             None => {
-                let cells = pattern
+                // An empty pattern is treated as one cell at the origin.
+                let bounding_box = pattern
                     .bounds()
                     .map_or(Ok(Point::default().into()), |bounds| bounds.to_rect())?;
-                let grown = cells.grown(self.generations.saturating_mul(2));
+                let grown = bounding_box.grown(self.generations.saturating_mul(2));
                 // If the grid is bounded along one axis, take its whole extent on that axis.
                 let across = if grid.width == 0 { grown } else { Rect::ALL };
                 let down = if grid.height == 0 { grown } else { Rect::ALL };
@@ -304,24 +307,25 @@ fn advance_and_compare(
 /// Finds the shortest call that goes wrong in place of a failed call of `stride` generations, and
 /// returns its mismatch. `reference` must be at the first generation.
 ///
-/// The failed call came after `strides` correct ones. A fault may depend on those earlier calls, so
+/// The failed call came after `earlier_calls` correct ones. A fault may depend on those calls, so
 /// each attempt repeats them on a new engine.
 fn find_shortest_failure<'a>(
     new_engine: &mut dyn FnMut() -> Result<EngineUnderTest<'a>>,
-    strides: usize,
+    earlier_calls: usize,
     stride: u64,
     reference: &mut ReferenceBoard,
     meter: &mut Meter<'_>,
 ) -> Result<Option<Mismatch>> {
-    let earlier = || (0..strides).map(nth_stride);
-    for _ in 0..earlier().sum::<u64>() {
+    let earlier_strides = || (0..earlier_calls).map(nth_stride);
+    for _ in 0..earlier_strides().sum::<u64>() {
         reference.step(meter)?;
     }
     for shorter in 1..stride {
         reference.step(meter)?;
         let mut engine = new_engine()?;
-        for stride in earlier() {
-            drop(engine(stride, Point::default().into(), meter)?);
+        for earlier_stride in earlier_strides() {
+            // The cells are not needed, so ask for the smallest rectangle.
+            drop(engine(earlier_stride, Point::default().into(), meter)?);
         }
         if let Some(mismatch) = advance_and_compare(&mut engine, shorter, reference, meter)? {
             return Ok(Some(mismatch));

@@ -125,6 +125,7 @@ impl DensePatches {
             self.find_or_add(corner, meter)?;
         }
         for corner in Vec::from_iter(self.patches.keys().copied()) {
+            // Each cell along the four sides takes one look-up.
             meter.spend(4 * SIDE as Work * LOOK_UP_WORK)?;
             self.fill_border(corner);
         }
@@ -150,16 +151,19 @@ impl DensePatches {
         for patch in self.patches.values() {
             meter.spend(PATCH_WORK)?;
             for cell in patch.cells_in_state(self.live_state()) {
-                let near = Rect::from(cell).grown(1);
-                if (near.width(), near.height()) != (3, 3) {
+                let neighborhood = Rect::from(cell).grown(1);
+                // `grown` stops at the limits of `i64`.
+                if (neighborhood.width(), neighborhood.height()) != (3, 3) {
                     let cause = "the dense board cannot simulate cells so near the end of the \
                                  range of i64";
                     return Err(Error::new(ErrorKind::OutOfRange, cause));
                 }
-                if !patch.area.contains_rect(near) {
-                    let outside = near.points().filter(|near| !patch.area.contains(near));
-                    corners
-                        .extend(outside.filter_map(|near| self.grid.resolve(near)).map(corner_of));
+                if !patch.area.contains_rect(neighborhood) {
+                    let outside =
+                        neighborhood.points().filter(|neighbor| !patch.area.contains(neighbor));
+                    corners.extend(
+                        outside.filter_map(|neighbor| self.grid.resolve(neighbor)).map(corner_of),
+                    );
                 }
             }
         }
@@ -193,11 +197,12 @@ impl DensePatches {
         let area = self.patches[&corner].area;
         // The border's right column and bottom row, counted from the area's top-left cell.
         let (right, bottom) = (area.width() as i64, area.height() as i64);
-        let across = [-1, bottom].into_iter().flat_map(|y| (-1..=right).map(move |x| (x, y)));
-        let down = [-1, right].into_iter().flat_map(|x| (0..bottom).map(move |y| (x, y)));
+        let top_and_bottom =
+            [-1, bottom].into_iter().flat_map(|y| (-1..=right).map(move |x| (x, y)));
+        let sides = [-1, right].into_iter().flat_map(|x| (0..bottom).map(move |y| (x, y)));
         let border = {
             let mut is_live = self.live_cell_test();
-            Vec::from_iter(across.chain(down).map(|(x, y)| {
+            Vec::from_iter(top_and_bottom.chain(sides).map(|(x, y)| {
                 let cell = Point::new(area.left(), area.top()).checked_add(x, y);
                 (x, y, cell.and_then(|cell| self.grid.resolve(cell)).is_some_and(&mut is_live))
             }))

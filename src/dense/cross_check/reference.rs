@@ -35,7 +35,7 @@ impl ReferenceBoard {
         limits: &Limits,
         meter: &mut Meter<'_>,
     ) -> Result<Self> {
-        let holds_all = pattern.bounds().is_none_or(|cells| cells.is_within(region));
+        let holds_all = pattern.bounds().is_none_or(|bounds| bounds.is_within(region));
         Ok(Self {
             board: DensePatches::new(pattern, region, limits, meter)?,
             grid: *pattern.rule().grid(),
@@ -82,6 +82,7 @@ impl ReferenceBoard {
             Topology::Plane | Topology::Torus { top_shift: 0, side_shift: 0 }
         );
         let known = self.known;
+        // The columns and the rows that are lost at each edge, which is 0 or 1 of each.
         let [dx, dy] = [(known.width(), self.grid.width), (known.height(), self.grid.height)]
             .map(|(side, grid_side)| i64::from(!is_straight || side != grid_side.into()));
         (known.width() > 2 * dx as u128 && known.height() > 2 * dy as u128).then(|| {
@@ -140,6 +141,7 @@ impl ReferenceBoard {
         let expected = || self.board.cells().filter(|cell| self.known.contains(cell));
         let expected_count =
             expected().try_fold(0u64, |count, _| meter.spend(CELL_WORK).map(|()| count + 1))?;
+        // If the counts agree, the engine lacks none of the board's cells.
         if expected_count != shared {
             for cell in expected() {
                 meter.spend(PATTERN_WORK)?;

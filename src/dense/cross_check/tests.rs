@@ -6,19 +6,20 @@ use crate::{Budget, Pattern, Point, SparseBoard};
 
 /// Cross-checks a glider on a faulty engine, and returns the mismatch. The engine adds a stray cell
 /// in any call, other than its first, that advances by `faulty_stride` generations or more.
-fn check(generations: u64, mixed: bool, faulty_stride: u64) -> Option<Mismatch> {
+fn check(generations: u64, mixed_strides: bool, faulty_stride: u64) -> Option<Mismatch> {
     let glider: Pattern = "bo$2bo$3o!".parse().unwrap();
-    let report = CrossCheck::new(generations).compare(&glider, &Budget::new(), mixed, &mut || {
-        let mut board = SparseBoard::from_pattern(&glider)?;
-        Ok(Box::new(move |stride, _, _| {
-            let is_faulty = stride >= faulty_stride && board.generation() > 0;
-            board.advance(stride)?;
-            if is_faulty {
-                board.extend([(-3, 9)]);
-            }
-            board.to_pattern()
-        }))
-    });
+    let report =
+        CrossCheck::new(generations).compare(&glider, &Budget::new(), mixed_strides, &mut || {
+            let mut board = SparseBoard::from_pattern(&glider)?;
+            Ok(Box::new(move |stride, _, _| {
+                let is_faulty = stride >= faulty_stride && board.generation() > 0;
+                board.advance(stride)?;
+                if is_faulty {
+                    board.extend([(-3, 9)]);
+                }
+                board.to_pattern()
+            }))
+        });
     report.unwrap().mismatch
 }
 
@@ -45,6 +46,8 @@ fn an_engine_is_given_long_calls_by_default() {
     let glider: Pattern = "bo$2bo$3o!".parse().unwrap();
     let report = CrossCheck::new(20).run_engine(&glider, |pattern, _, _, _| {
         let mut board = SparseBoard::from_pattern(pattern)?;
+        // This engine takes one step whatever the stride, so a stride of 2 is the first to go
+        // wrong.
         Ok(Box::new(move |_, _, _| board.step().and_then(|()| board.to_pattern())))
     });
     assert_eq!(report.unwrap().mismatch.map(|mismatch| mismatch.stride), Some(2));

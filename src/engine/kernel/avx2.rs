@@ -134,6 +134,8 @@ struct Avx2ShuffleTable([Vector; 4]);
 impl ByteTable<Vector> for Avx2ShuffleTable {
     #[inline(always)]
     fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
+        // Look up the rule's byte in all four quarters, as `RuleBytes::quarters` explains. Only the
+        // sign and the low four bits of an index matter, so the last quarter needs no offset.
         let [a, b, c, d] = four!(i => Vector(simd!({
             let offset = _mm256_set1_epi8(if i == 3 { 0 } else { 0x70 - 0x10 * i as i8 });
             _mm256_shuffle_epi8(self.0[i].0, _mm256_add_epi8(index.0, offset))

@@ -104,6 +104,7 @@ impl Lanes for Vector {
             simd!(if i & 1 == 0 { _mm512_unpacklo_epi64(a, b) } else { _mm512_unpackhi_epi64(a, b) })
         });
         four!(i => Self(simd!({
+            // Lanes 8 to 15 are those of the second vector. Adding 2 picks each group's upper pair.
             let lanes = Self(_mm512_setr_epi64(0, 1, 8, 9, 4, 5, 12, 13)).add(Self::splat(i as u64 & 2));
             _mm512_permutex2var_epi64(singles[i & 1], lanes.0, singles[i | 2])
         })))
@@ -148,8 +149,9 @@ impl Lanes for Vector {
 
     #[inline(always)]
     fn life(SquareSum { ones, twos }: SquareSum<Self>, center: Self) -> Self {
-        let fitting = Self::logic::<{ A ^ (B & !C) }>([twos.mixed, ones.odd, ones.mixed]);
-        let three_or_four = Self::logic::<{ A & !(B ^ C) }>([fitting, twos.odd, ones.mixed]);
+        // This is the circuit of `Lanes::life`, with two of its operations in each instruction.
+        let partial = Self::logic::<{ A ^ (B & !C) }>([twos.mixed, ones.odd, ones.mixed]);
+        let three_or_four = Self::logic::<{ A & !(B ^ C) }>([partial, twos.odd, ones.mixed]);
         Self::logic::<{ A & (B | C) }>([three_or_four, ones.odd, center])
     }
 
@@ -185,6 +187,8 @@ struct Avx512ShuffleTable([Vector; 4]);
 impl ByteTable<Vector> for Avx512ShuffleTable {
     #[inline(always)]
     fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
+        // Look up the rule's byte in all four quarters, as `RuleBytes::quarters` explains. Only the
+        // sign and the low four bits of an index matter, so the last quarter needs no offset.
         let [a, b, c, d] = four!(i => Vector(simd!({
             let offset = _mm512_set1_epi8(if i == 3 { 0 } else { 0x70 - 0x10 * i as i8 });
             _mm512_shuffle_epi8(self.0[i].0, _mm512_add_epi8(index.0, offset))
@@ -199,7 +203,9 @@ impl ByteTable<Vector> for Avx512ShuffleTable {
 fn shift_in_bit(earlier: Vector, results: Vector, lower: Vector) -> Vector {
     Vector(simd!({
         let bit = _mm512_shuffle_epi8(Vector::splat(SINGLE_BITS).0, lower.0);
-        let (halved, alive) = (earlier.west(1).0, _mm512_test_epi8_mask(results.0, bit));
+        let halved = earlier.west(1).0;
+        let alive = _mm512_test_epi8_mask(results.0, bit);
+        // Adding 0x80 sets the top bit of each byte whose cell lives.
         _mm512_mask_add_epi8(halved, alive, halved, _mm512_set1_epi8(i8::MIN))
     }))
 }

@@ -7,7 +7,7 @@
 //!
 //! So here a vector holds four or eight consecutive rows of the column. Their neighbors above and
 //! below are loaded from the same memory, one row earlier and one row later. Vectors share no sums,
-//! so Life takes 21 operations instead of 18.
+//! so Life takes 21 operations for each row, where a window takes 18.
 
 use super::counting::{CenterFunctions, CountingRule, Life, PolynomialRule};
 use super::lanes::{KernelJob, Lanes};
@@ -63,6 +63,7 @@ impl<Output: RowOutput> KernelJob for StepRows<'_, Output> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let step = self.program.step(self.odd);
+        // A step has no polynomial if its nearest totalistic rule is Life.
         match step.polynomial {
             _ if !step.exceptions.is_empty() => self.step_in_windows::<L>(),
             None => self.step_by_counting::<L>(Life),
@@ -79,19 +80,19 @@ impl<Output: RowOutput> StepRows<'_, Output> {
     #[inline(always)]
     fn step_by_counting<L: Lanes>(self, mut rule: impl CountingRule<L>) {
         let Self { column, rows_above, mut output, .. } = self;
-        // Each group of four row indices is loaded, as one word, before the previous group's rows
+        // Each batch of four row indices is loaded, as one word, before the previous batch's rows
         // are stored. This helps if the CPU makes a load wait until the addresses of all earlier
         // stores are known. Virtual machines may be set up that way, but that is an inference and
         // was not measured.
         let as_word =
-            |group: &[u16; 4]| group.iter().rfold(0, |all, &row| all << 16 | u64::from(row));
-        let mut groups = rows_above.as_chunks().0.iter().map(as_word);
-        let mut next_group = groups.next();
-        while let Some(group) = next_group {
-            next_group = groups.next();
+            |batch: &[u16; 4]| batch.iter().rfold(0, |all, &row| all << 16 | u64::from(row));
+        let mut batches = rows_above.as_chunks().0.iter().map(as_word);
+        let mut next_batch = batches.next();
+        while let Some(batch) = next_batch {
+            next_batch = batches.next();
             // Each operation depends on the one before, so two vectors are stepped together to keep
             // the CPU busy.
-            for pair in [group as u32, (group >> 32) as u32] {
+            for pair in [batch as u32, (batch >> 32) as u32] {
                 let [first, second] = [pair as u16, (pair >> 16) as u16];
                 let first_next = rule.next_row(three!(row => rows_at(column, first, row)));
                 let second_next = rule.next_row(three!(row => rows_at(column, second, row)));
@@ -112,16 +113,19 @@ impl<Output: RowOutput> StepRows<'_, Output> {
 
         let Self { program, odd, column, rows_above, mut output } = self;
         let mut window = [[L::splat(0); 6]; BANDS_PER_LANE];
-        for rows_above in rows_above.as_chunks::<4>().0.chunks(BANDS_PER_LANE) {
-            let window = &mut window[..rows_above.len()];
-            for (rows, rows_above) in window.iter_mut().zip(rows_above) {
-                let [above, a, b, c] = L::transpose(four!(i => rows_at(column, rows_above[i], 0)));
-                let [_, _, d, below] = L::transpose(four!(i => rows_at(column, rows_above[i], 2)));
+        // Each batch of four row indices supplies one band to every lane.
+        for batches in rows_above.as_chunks::<4>().0.chunks(BANDS_PER_LANE) {
+            let window = &mut window[..batches.len()];
+            for (rows, batch) in window.iter_mut().zip(batches) {
+                // Two overlapping loads of four rows give the band's rows `a` to `d`, and the rows
+                // above and below them.
+                let [above, a, b, c] = L::transpose(four!(i => rows_at(column, batch[i], 0)));
+                let [_, _, d, below] = L::transpose(four!(i => rows_at(column, batch[i], 2)));
                 *rows = [above, a, b, c, d, below];
             }
             program.advance(window.as_flattened_mut(), 1, odd);
-            for (&[_, a, b, c, d, _], rows_above) in window.iter().zip(rows_above) {
-                for (&row_above, next) in rows_above.iter().zip(L::transpose([a, b, c, d])) {
+            for (&[_, a, b, c, d, _], batch) in window.iter().zip(batches) {
+                for (&row_above, next) in batch.iter().zip(L::transpose([a, b, c, d])) {
                     output.put(row_above, next);
                 }
             }

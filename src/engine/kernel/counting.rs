@@ -40,6 +40,7 @@ impl<L: Lanes> SquareSum<L> {
     #[inline(always)]
     pub(super) fn of_rows(rows @ [above, middle, below]: [L; 3]) -> Self {
         let BitCount { odd, mixed } = L::count_bits(rows, [above.xor(middle), middle.xor(below)]);
+        // `odd` is the low bit of each column's count, and `odd ^ mixed` is its high bit.
         Self { ones: count_across(odd), twos: count_across(odd.xor(mixed)) }
     }
 
@@ -47,6 +48,7 @@ impl<L: Lanes> SquareSum<L> {
     #[inline(always)]
     pub(super) fn bits(self) -> [L; 3] {
         let Self { ones, twos } = self;
+        // The high bit of the count `ones` carries into the count `twos`.
         let carry = ones.odd.xor(ones.mixed);
         [ones.odd, carry.xor(twos.odd), twos.mixed.xor(twos.odd.and_not(carry))]
     }
@@ -64,11 +66,12 @@ fn count_across<L: Lanes>(plane: L) -> BitCount<L> {
 struct RowScanner<L> {
     /// The row whose totals are returned next.
     center: L,
-    /// The [`row_sum`](Lanes::row_sum) of the row above `center`.
+    /// The [`row_sum`](Lanes::row_sum) of the row above `center`: its ones plane and its twos
+    /// plane.
     above: [L; 2],
     /// The row sum of `center`.
     middle: [L; 2],
-    /// The xor of `above` and `middle`.
+    /// The xor of `above` and `middle`, which [`count_bits`](Lanes::count_bits) needs.
     change: [L; 2],
 }
 
@@ -163,12 +166,14 @@ impl NeighborhoodClass {
 /// A totalistic rule, written as a polynomial in the bits of the total, with xor as addition and
 /// `and` as multiplication.
 ///
-/// Each coefficient is one of the four functions of the center cell: 0, its negation, the cell
-/// itself, or 1. Selecting a coefficient then costs a load instead of a logic operation.
+/// Each coefficient is one of the four functions of the center cell: always 0, the negated cell,
+/// the cell itself, or always 1. Selecting a coefficient then costs a load instead of a logic
+/// operation.
 #[derive(Clone, Copy)]
 pub(super) struct Polynomial {
-    /// Entry `i` multiplies the bits of the total that are set in `i`. Bit 0 of an entry is its
-    /// value for a dead center, and bit 1 its value for a live center.
+    /// Entry `i` multiplies the bits of the total that are set in `i`. For example, entry 5
+    /// multiplies the fours bit and the ones bit. Bit 0 of an entry is its value for a dead center,
+    /// and bit 1 its value for a live center.
     coefficients: [u8; 10],
 }
 
@@ -178,9 +183,10 @@ impl Polynomial {
     pub(super) fn new(next_states: [u8; 10]) -> Self {
         let mut coefficients = next_states;
         // A total of 8 has the same three low bits as a total of 0. A live center never has a total
-        // of 0, so that entry is free to hold the result for 8.
+        // of 0, so that entry is free to hold the result for 8. A dead center with a total of 0
+        // always stays dead.
         coefficients[0] = next_states[8] & 0b10;
-        // Convert the truth table to algebraic normal form.
+        // Convert the truth table to the polynomial's coefficients (its algebraic normal form).
         for bit in [1, 2, 4] {
             for term in (0..8).filter(|term| term & bit != 0) {
                 coefficients[term] ^= coefficients[term ^ bit];
@@ -231,11 +237,11 @@ impl<'a, L: Lanes, const EIGHTS: bool> PolynomialRule<'a, L, EIGHTS> {
         Self { functions, coefficients: std::hint::black_box(coefficients) }
     }
 
-    /// Returns the sum of the terms `even` and `even + 1`, without their common factor. `odd_total`
-    /// is the ones bit of the total.
+    /// Returns the sum of the terms `even_term` and `even_term + 1`, without their common factor.
+    /// `ones` is the ones bit of the total.
     #[inline(always)]
-    fn term_pair(&self, even: usize, odd_total: L) -> L {
-        self.coefficients[even].get().xor_where(odd_total, self.coefficients[even + 1].get())
+    fn term_pair(&self, even_term: usize, ones: L) -> L {
+        self.coefficients[even_term].get().xor_where(ones, self.coefficients[even_term + 1].get())
     }
 }
 
@@ -246,8 +252,11 @@ impl<L: Lanes, const EIGHTS: bool> CountingRule<L> for PolynomialRule<'_, L, EIG
         self.functions.0[0b10].set(center);
         let [ones, twos, fours] = sum.bits();
         let [a, b, c, d] = four!(i => self.term_pair(2 * i, ones));
+        // This is `a + twos * b + fours * (c + twos * d)`.
         let next = a.xor_where(twos, b).xor_where(fours, c.xor_where(twos, d));
         if EIGHTS {
+            // If `sum.twos` is odd, the total is 2 to 9. Only 8 and 9 then have neither a twos nor
+            // a fours bit.
             let eights = sum.twos.odd.and_not(twos.or(fours));
             next.xor_where(eights, self.term_pair(8, ones))
         } else {

@@ -31,6 +31,12 @@ const PLANES: usize = 6;
 /// east neighbor, and then the three low bits of its total.
 type Record<L> = [L; PLANES];
 
+/// The positions of the center and of the total's bits in a [`Record`].
+const CENTER_PLANE: usize = 1;
+const ONES_PLANE: usize = 3;
+const TWOS_PLANE: usize = 4;
+const FOURS_PLANE: usize = 5;
+
 /// Scratch space for the records of 64 rows, padded so that the last block of rows can be read
 /// whole.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -58,16 +64,18 @@ impl Exceptions {
         class: NeighborhoodClass,
         neighborhoods: impl Iterator<Item = Neighborhood>,
     ) -> Self {
-        let planes = neighborhoods.flat_map(|cells| {
-            let key_cells = if class.neighbors() > 4 { ALL_ALIVE ^ cells } else { cells } & !CENTER;
+        let planes = neighborhoods.flat_map(|live| {
+            let key_cells = if class.neighbors() > 4 { ALL_ALIVE ^ live } else { live } & !CENTER;
             // Number the cells in reading order. Cell 0 is bit 8 of a `Neighborhood`.
             let cells = (0..9).filter(move |cell| key_cells >> (8 - cell) & 1 == 1);
+            // A cell's row chooses one of three records, and its column a plane of that record.
             cells.map(|cell| cell / 3 * PLANES as u8 + cell % 3)
         });
         Self { class, planes: planes.collect() }
     }
 
-    /// Returns the operations that these exceptions add to each row.
+    /// Estimates the operations that these exceptions add to each row: 8 for the class, and 1.5 for
+    /// each key cell.
     pub(super) fn cost(&self) -> u32 {
         8 + self.planes.len() as u32 * 3 / 2
     }
@@ -91,17 +99,20 @@ pub(super) fn advance_with_exceptions<L: Lanes>(
     rule: impl CountingRule<L> + Copy,
     exceptions: &[Exceptions],
 ) {
+    // `try_with` fails only while the thread is exiting.
     let spare = SPARE_RECORDS.try_with(Cell::take).ok().flatten();
     let mut scratch = spare.unwrap_or_else(|| Box::new(Records::zeroed()));
     let records: &mut [Record<L>] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut *scratch));
     for _ in 0..generations {
+        // The first and last rows are not stepped, so record their cells here. Their totals are
+        // never read.
         for edge in [0, rows.len() - 1] {
             records[edge][..3].copy_from_slice(&row_with_sides(rows[edge]));
         }
         step_by_counting(rows, RecordingRule { rule, records: records[1..].iter_mut() });
         let [_, valid @ .., _] = rows else { break };
-        for exceptions in exceptions {
-            exceptions.apply(records, valid);
+        for class_exceptions in exceptions {
+            class_exceptions.apply(records, valid);
         }
         rows = valid;
     }
@@ -115,12 +126,12 @@ fn row_with_sides<L: Lanes>(row: L) -> [L; 3] {
 }
 
 /// Wraps a rule, and saves a [`Record`] of each row that the rule is applied to.
-struct RecordingRule<'a, L, V> {
-    rule: V,
+struct RecordingRule<'a, L, R> {
+    rule: R,
     records: std::slice::IterMut<'a, Record<L>>,
 }
 
-impl<L: Lanes, V: CountingRule<L>> CountingRule<L> for RecordingRule<'_, L, V> {
+impl<L: Lanes, R: CountingRule<L>> CountingRule<L> for RecordingRule<'_, L, R> {
     #[inline(always)]
     fn next_state(&mut self, sum: SquareSum<L>, center: L) -> L {
         if let Some(record) = self.records.next() {
@@ -145,6 +156,7 @@ impl KernelJob for FlipExceptions<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
+        // A class with 0 or 8 live neighbors has only one neighborhood, and so no exceptions.
         match self.exceptions.class.neighbors() {
             1 => self.flip_for_class::<L, 1, 1>(),
             2 => self.flip_for_class::<L, 2, 2>(),
@@ -184,43 +196,50 @@ impl FlipExceptions<'_> {
         let by_dead_cells = class.neighbors() > 4;
         let zero = L::splat(0);
         for rows in rows.chunks_mut(BLOCK_ROWS) {
+            // The scratch space is padded, so this never fails. A fixed length avoids bounds
+            // checks.
             let Some(block) = planes.first_chunk::<{ (BLOCK_ROWS + 3) * PLANES }>() else { return };
             // With live key cells, a bit of `found` becomes 1 where all key cells of some exception
             // are alive. With dead key cells, it becomes 0 where all key cells of some exception
             // are dead.
             let mut found = [if by_dead_cells { L::splat(!0) } else { zero }; BLOCK_ROWS];
             for key_cells in self.exceptions.planes.as_chunks::<KEY_CELLS>().0 {
-                let key_cells = key_cells.map(|plane| &block[usize::from(plane % 16)..]);
+                // No plane index reaches 16. The `%` only lets the compiler see that.
+                let key_planes = key_cells.map(|plane| &block[usize::from(plane % 16)..]);
                 for (row, found) in found.iter_mut().enumerate() {
-                    let mut all = key_cells[0][PLANES * row];
-                    for plane in &key_cells[1..] {
+                    let mut combined = key_planes[0][PLANES * row];
+                    for plane in &key_planes[1..] {
                         let cell = plane[PLANES * row];
-                        all = if by_dead_cells { all.or(cell) } else { all.and(cell) };
+                        combined =
+                            if by_dead_cells { combined.or(cell) } else { combined.and(cell) };
                     }
-                    *found = if by_dead_cells { found.and(all) } else { found.or(all) };
+                    *found = if by_dead_cells { found.and(combined) } else { found.or(combined) };
                 }
             }
             for (row, found) in found.into_iter().enumerate() {
+                // Only the last block can be short, so its end is the end of the job.
                 let Some(cells) = rows.get_mut(row) else { return };
                 let record = &block[PLANES * (row + 1)..];
-                // Flip a cell only if it is also in the class: every plane in `set` must be 1
-                // there, and every plane in `clear` must be 0.
-                let (mut set, mut clear) =
+                // Flip a cell only if it is also in the class. `all_set` is the `and` of the planes
+                // that must be 1 for that, and `any_set` is the `or` of those that must be 0.
+                let (mut all_set, mut any_set) =
                     if by_dead_cells { (L::splat(!0), found) } else { (found, zero) };
                 // The center and the three low bits of the total are enough to identify any class
                 // that can have exceptions.
                 let total_has = |bit: usize| class.total & bit != 0;
-                // In a record, plane 1 is the center, and planes 3 to 5 are the bits of the total.
-                for (plane, is_set) in
-                    [(1, class.alive), (3, total_has(1)), (4, total_has(2)), (5, total_has(4))]
-                {
-                    if is_set {
-                        set = set.and(record[plane]);
+                for (plane, must_be_set) in [
+                    (CENTER_PLANE, class.alive),
+                    (ONES_PLANE, total_has(1)),
+                    (TWOS_PLANE, total_has(2)),
+                    (FOURS_PLANE, total_has(4)),
+                ] {
+                    if must_be_set {
+                        all_set = all_set.and(record[plane]);
                     } else {
-                        clear = clear.or(record[plane]);
+                        any_set = any_set.or(record[plane]);
                     }
                 }
-                *cells = cells.xor(set.and_not(clear));
+                *cells = cells.xor(all_set.and_not(any_set));
             }
             planes = &planes[BLOCK_ROWS * PLANES..];
         }

@@ -53,9 +53,11 @@ pub(crate) trait Lanes: Pod {
     fn and_not(self, other: Self) -> Self;
     /// Adds lane by lane, wrapping on overflow.
     fn add(self, other: Self) -> Self;
-    /// Shifts each lane toward its high bits, which moves cells east.
+    /// Shifts each lane toward its high bits, which moves cells east. After a shift by 1, each bit
+    /// holds its west neighbor.
     fn east(self, cells: u32) -> Self;
-    /// Shifts each lane toward its low bits, which moves cells west.
+    /// Shifts each lane toward its low bits, which moves cells west. After a shift by 1, each bit
+    /// holds its east neighbor.
     fn west(self, cells: u32) -> Self;
     /// Returns a vector whose lane `i` is lane `i - 1` of this one. The first lane is unspecified.
     fn previous_lanes(self) -> Self;
@@ -89,6 +91,7 @@ pub(crate) trait Lanes: Pod {
     /// Returns a bit mask of the vector's nonzero bytes, in their order in memory.
     #[inline(always)]
     fn nonzero_bytes(self) -> u64 {
+        // `occupied` takes 64 bytes, so a vector with one group is padded with zeros.
         let second = self.bands().get(1).copied().unwrap_or_default();
         occupied(&bytemuck::must_cast([self.bands()[0], second]))
     }
@@ -114,17 +117,23 @@ pub(crate) trait Lanes: Pod {
     /// and the twos bit of each count.
     #[inline(always)]
     fn row_sum(self) -> [Self; 2] {
+        // Whether each cell differs from its west neighbor, and from its east neighbor.
         let unlike_west = self.xor(self.east(1));
         let unlike_east = unlike_west.west(1);
+        // The ones bit is the xor of all three cells. The twos bit is their majority, which is the
+        // cell itself unless it differs from both neighbors.
         [unlike_east.xor(self.east(1)), self.xor(unlike_west.and(unlike_east))]
     }
 
-    /// Counts the set bits at each position of three vectors. `changes` must be the xor of the
-    /// middle vector with the first, and with the last. The caller passes them in because it can
-    /// use each for two counts.
+    /// Counts the set bits at each position of three vectors. The second argument must be the xor
+    /// of the middle vector with the first, and with the last. The caller passes those in because
+    /// it can use each for two counts.
     #[inline(always)]
-    fn count_bits([_, _, below]: [Self; 3], changes: [Self; 2]) -> BitCount<Self> {
-        BitCount { odd: changes[0].xor(below), mixed: changes[0].or(changes[1]) }
+    fn count_bits(
+        [_, _, last]: [Self; 3],
+        [unlike_first, unlike_last]: [Self; 2],
+    ) -> BitCount<Self> {
+        BitCount { odd: unlike_first.xor(last), mixed: unlike_first.or(unlike_last) }
     }
 
     /// Returns the next state under Life. A cell lives if its 3x3 square has three live cells, or
@@ -135,6 +144,7 @@ pub(crate) trait Lanes: Pod {
         // `ones` is 1 or 2 and `twos` is 1, or if `ones` is 0 and `twos` is 2.
         let three_or_four =
             twos.mixed.xor(ones.odd.and_not(ones.mixed)).and_not(twos.odd.xor(ones.mixed));
+        // Of those two totals, only three is odd.
         three_or_four.and(ones.odd.or(center))
     }
 
@@ -145,8 +155,9 @@ pub(crate) trait Lanes: Pod {
         Self::life(SquareSum::of_rows(rows), rows[1])
     }
 
-    /// Advances all but the first and last of an even number of rows by one generation of Life. An
-    /// override need not compute [`SquareSum`]s, so this cannot serve rules with exceptions.
+    /// Advances all but the first and last of an even number of rows by one generation of Life. A
+    /// rule with [exceptions](super::exceptions) cannot use this, because it needs the
+    /// [`SquareSum`]s, which an override may never compute.
     #[inline(always)]
     fn generation_of_life(rows: &mut [Self]) {
         step_by_counting(rows, Life);

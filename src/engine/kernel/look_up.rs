@@ -19,13 +19,16 @@ pub(crate) struct RuleBytes(pub(super) [u8; 64]);
 
 impl RuleBytes {
     pub(super) fn new(table: &TwoStateTable) -> Self {
-        // A `Neighborhood` has the west cell in the high bit of each row, so reverse the three
+        // A `Neighborhood` has the west cell in the high bit of each row, so reverse the low three
         // bits.
-        let mirrored = |row: usize| (row as Neighborhood & 7).reverse_bits() >> 13;
+        let mirrored =
+            |row: usize| (row as Neighborhood & 0b111).reverse_bits() >> (Neighborhood::BITS - 3);
         Self(std::array::from_fn(|index| {
-            let upper_rows = mirrored(index) << 6 | mirrored(index / 8) << 3;
+            let upper_and_middle = mirrored(index) << 6 | mirrored(index / 8) << 3;
             (0..8)
-                .map(|lower| u8::from(table.next_state(upper_rows | mirrored(lower))) << lower)
+                .map(|lower| {
+                    u8::from(table.next_state(upper_and_middle | mirrored(lower))) << lower
+                })
                 .sum()
         }))
     }
@@ -34,8 +37,8 @@ impl RuleBytes {
     /// four bits of an index and gives zero for an index of 128 or more.
     ///
     /// To read byte `index`, look up `index + 0x70 - 0x10 * i` in each quarter `i`, and xor the
-    /// four results. The lookup gives zero in the quarters before the one that holds the byte, and
-    /// the later quarters cancel out.
+    /// four results. The lookup gives zero in the quarters before the one that holds the byte. Each
+    /// quarter is stored xored with the next, so the later quarters cancel out.
     #[cfg(target_arch = "x86_64")]
     pub(super) fn quarters(&self) -> [u128; 4] {
         let [a, b, c, d]: [u128; 4] = bytemuck::cast(self.0);
@@ -49,9 +52,9 @@ pub(super) const SINGLE_BITS: u64 = 0x8040_2010_0804_0201;
 
 /// A [`RuleBytes`] table, in the form that one instruction set looks up.
 pub(super) trait ByteTable<L> {
-    /// Does one round for one row. Shifts each byte of `earlier` right by one bit, and sets its top
-    /// bit to bit `lower` of the rule's byte `index`. The low bit of each byte of `earlier` must be
-    /// 0.
+    /// Does one round for one row, whose results from the earlier rounds are in `earlier`. Shifts
+    /// each byte of `earlier` right by one bit, and sets its top bit to bit `lower` of the rule's
+    /// byte `index`. The low bit of each byte of `earlier` must be 0.
     fn shift_in(&self, earlier: L, index: L, lower: L) -> L;
 }
 
@@ -59,6 +62,7 @@ pub(super) trait ByteTable<L> {
 #[inline(always)]
 pub(super) fn step_by_look_up<L: Lanes>(rows: &mut [L], table: &impl ByteTable<L>) {
     let last = rows.len() - 1;
+    // The new rows, which leave out the first and the last.
     let mut next = [L::splat(0); 62];
     let next = &mut next[..last - 1];
     look_up_round::<L, true>(rows, 0, table, next);
@@ -81,7 +85,9 @@ fn look_up_round<L: Lanes, const FIRST: bool>(
     let mut middle = cell_triples::<L, FIRST>(rows[1], bit);
     for (next, &row_below) in next.iter_mut().zip(&rows[2..]) {
         let lower = cell_triples::<L, FIRST>(row_below, bit);
-        *next = table.shift_in(*next, upper.or(middle.east(3)), lower);
+        // Each byte of the index is `8 * middle + upper`.
+        let index = upper.or(middle.east(3));
+        *next = table.shift_in(*next, index, lower);
         upper = middle;
         middle = lower;
     }
@@ -91,5 +97,6 @@ fn look_up_round<L: Lanes, const FIRST: bool>(
 /// neighbors.
 #[inline(always)]
 fn cell_triples<L: Lanes, const FIRST: bool>(row: L, bit: u32) -> L {
-    if FIRST { row.east(1) } else { row.west(bit - 1) }.and(L::splat(0x0707_0707_0707_0707))
+    let shifted = if FIRST { row.east(1) } else { row.west(bit - 1) };
+    shifted.and(L::splat(0x0707_0707_0707_0707))
 }

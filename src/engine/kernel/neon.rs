@@ -8,6 +8,7 @@ use super::four;
 use super::lanes::{Band, KernelJob, Lanes};
 use super::look_up::{ByteTable, RuleBytes, step_by_look_up};
 
+/// Four lanes, two in each register.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(32))]
 pub(super) struct Vector([uint64x2_t; 2]);
@@ -93,6 +94,8 @@ impl ByteTable<Vector> for NeonTable {
     fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
         halves!(|i| {
             let results = vqtbl4q_u8(self.0, vreinterpretq_u8_u64(index.0[i]));
+            // Shift bit `lower` of each result to the top of its byte. Then keep only that bit, and
+            // insert `earlier`, shifted right by one, below it.
             let at_top =
                 vshlq_u8(results, vsubq_s8(vdupq_n_s8(7), vreinterpretq_s8_u64(lower.0[i])));
             vreinterpretq_u64_u8(vsriq_n_u8::<1>(at_top, vreinterpretq_u8_u64(earlier.0[i])))

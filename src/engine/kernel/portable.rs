@@ -40,7 +40,7 @@ impl Lanes for Band {
         and_not(other: Self) = |word, i| word & !other.0[i];
         add(other: Self) = |word, i| word.wrapping_add(other.0[i]);
         shuffle(table: &[u8; 16]) = |word, _| {
-            u64::from_ne_bytes(word.to_ne_bytes().map(|at| *table.get(usize::from(at)).unwrap_or(&0)))
+            u64::from_ne_bytes(word.to_ne_bytes().map(|i| *table.get(usize::from(i)).unwrap_or(&0)))
         };
         east(cells: u32) = |word, _| word << cells;
         west(cells: u32) = |word, _| word >> cells;
@@ -77,6 +77,8 @@ impl ByteTable<Band> for RuleBytes {
         // Move bit `lower` of each byte down to bit 0, by shifting 1, 2 and 4 places in the bytes
         // where `lower` has that bit set.
         for bit in 0..3 {
+            // `chosen` is 0xff in those bytes, and the `xor_where` swaps in the shifted results
+            // there.
             let chosen = Band(four!(i => (lower.0[i] >> bit & LOW_BITS) * 0xff));
             results = results.xor_where(chosen, results.xor(results.west(1 << bit)));
         }

@@ -47,7 +47,7 @@ const LIFE_COST: u32 = 18;
 /// The operations that one row takes under any other totalistic rule.
 const TOTALISTIC_COST: u32 = 34;
 
-/// The operations that it adds to save a record of a row, which a rule with exceptions needs.
+/// The extra operations to save a record of a row, which a rule with exceptions needs.
 const RECORD_COST: u32 = 14;
 
 /// The work of one generation of one window under Life.
@@ -58,8 +58,9 @@ const MAX_WORK: Work = 48;
 
 impl CompiledStep {
     fn compile(table: &TwoStateTable) -> Self {
-        // For each total and center state, count the neighborhoods whose center dies and those
-        // whose center lives.
+        // A *class* is the neighborhoods with the same total of live cells (0 to 9) and the same
+        // center state. For each class, count the neighborhoods whose center is dead next and those
+        // whose center is alive next.
         let mut votes = [[[0u8; 2]; 2]; 10];
         for cells in 0..=ALL_ALIVE {
             let NeighborhoodClass { total, alive } = NeighborhoodClass::of(cells);
@@ -77,6 +78,7 @@ impl CompiledStep {
                 let majority = if die == live { in_life } else { live > die };
                 next_states[total] |= u8::from(majority) << u8::from(alive);
                 is_life &= majority == in_life;
+                // A class whose votes are split has exceptions.
                 if die.min(live) > 0 {
                     let differs = |&cells: &_| {
                         NeighborhoodClass::of(cells) == class && table.next_state(cells) != majority
@@ -127,19 +129,19 @@ impl Program {
     /// cells invalid on every side, and at least two valid rows must remain.
     #[inline(always)]
     pub(crate) fn advance<L: Lanes>(&self, rows: &mut [L], generations: usize, odd: bool) {
-        let at_once = if self.alternates { 1 } else { generations };
+        let generations_per_job = if self.alternates { 1 } else { generations };
         let mut age = 0;
         while age < generations {
             let step = &self.steps[(age + usize::from(odd)) % 2];
             let words = bytemuck::must_cast_slice_mut(valid_rows(rows, age));
             if step.exceptions.is_empty() {
-                L::call(CountingJob::<false> { step, words, generations: at_once });
+                L::call(CountingJob::<false> { step, words, generations: generations_per_job });
             } else if step.cost <= L::LOOK_UP_COST {
-                L::call(CountingJob::<true> { step, words, generations: at_once });
+                L::call(CountingJob::<true> { step, words, generations: generations_per_job });
             } else {
-                L::call(LookUpJob { step, words, generations: at_once });
+                L::call(LookUpJob { step, words, generations: generations_per_job });
             }
-            age += at_once;
+            age += generations_per_job;
         }
     }
 }
@@ -157,6 +159,7 @@ impl<const EXCEPTIONS: bool> KernelJob for CountingJob<'_, EXCEPTIONS> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
+        // A step has no polynomial if its nearest totalistic rule is Life.
         match self.step.polynomial {
             None if EXCEPTIONS => self.advance_with::<L>(Life),
             None => {

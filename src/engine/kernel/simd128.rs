@@ -7,6 +7,7 @@ use super::four;
 use super::lanes::{Band, KernelJob, Lanes};
 use super::look_up::{ByteTable, RuleBytes, SINGLE_BITS, step_by_look_up};
 
+/// Four lanes, two in each `v128`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(32))]
 pub(super) struct Vector([v128; 2]);
@@ -80,6 +81,7 @@ struct SwizzleTable([v128; 4]);
 impl ByteTable<Vector> for SwizzleTable {
     #[inline(always)]
     fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
+        // The xor brings an index below 16 only in the quarter that holds its byte.
         let [a, b, c, d] = four!(quarter => halves!(|i| {
             u8x16_swizzle(self.0[quarter], v128_xor(index.0[i], u8x16_splat(16 * quarter as u8)))
         }));

@@ -41,16 +41,18 @@ impl<L: Lanes> WindowStack<L> {
     /// generation. Their age must stay under 32.
     #[inline(always)]
     pub(crate) fn advance(&mut self, program: &Program, generations: usize, odd: bool) {
-        let first = self.age;
-        let odd = odd != (self.age % 2 == 1);
+        let start_age = self.age;
+        let is_odd_now = odd != (start_age % 2 == 1);
         self.age += generations;
         // An unused lane costs as much as a used one, so with few windows it is cheaper to spread
-        // each over all lanes. The spreading itself costs about one generation.
+        // each over all lanes. Both costs count the vectors that are stepped. The spreading itself
+        // costs about one generation.
         let spread_cost = self.windows * (Self::DEPTH + 2) * (generations + 1);
-        if spread_cost < (64 - first - self.age) * generations {
-            self.advance_spread(program, generations, odd);
+        let mean_valid_rows = 64 - start_age - self.age;
+        if spread_cost < mean_valid_rows * generations {
+            self.advance_spread(program, generations, is_odd_now);
         } else {
-            program.advance(&mut self.rows[first..64 - first], generations, odd);
+            program.advance(&mut self.rows[start_age..64 - start_age], generations, is_odd_now);
         }
     }
 

@@ -54,18 +54,20 @@ impl KernelJob for AdvanceStack<'_> {
 /// Returns the next generation, computed one cell at a time. The window's edges wrap around.
 fn step_cell_by_cell(rows: [u64; 64], table: &TwoStateTable) -> [u64; 64] {
     let alive = |x: i64, y: i64| rows[(y & 63) as usize] >> (x & 63) & 1 == 1;
-    let around = |x, y| {
+    let neighborhood = |x, y| {
         let offsets = (-1..=1).flat_map(|dx| (-1..=1).map(move |dy| (dx, dy)));
         offsets.filter(|(dx, dy)| alive(x + dx, y + dy)).map(|(dx, dy)| bit_at(dx, dy)).sum()
     };
     std::array::from_fn(|y| {
-        (0..64).map(|x| u64::from(table.next_state(around(x, y as i64))) << x).sum()
+        (0..64).map(|x| u64::from(table.next_state(neighborhood(x, y as i64))) << x).sum()
     })
 }
 
 /// Generates totalistic rules, rules with a few exceptions, and arbitrary rules, which the kernel
 /// steps by different methods. All keep empty space empty.
 fn tables() -> impl Strategy<Value = TwoStateTable> {
+    // Numbers each combination of total and center state. Empty space is class 0, and `bits << 1`
+    // below makes its next state 0.
     let class = |cells: u16| 2 * cells.count_ones() + u32::from(cells & CENTER != 0);
     let totalistic = prop_oneof![
         Just(TwoStateTable::LIFE),
@@ -93,11 +95,13 @@ proptest! {
         steps in prop_oneof![tables().prop_map(|table| [table; 2]), [tables(), tables()]],
         halves: [[u64; 32]; 2], generations in 0..=16u32, odd: bool, windows in 1..=MAX_LANES,
     ) {
+        // The 64 rows are generated as two halves of 32.
         let start: [u64; 64] = bytemuck::cast(halves);
         let expected = (0..generations as usize)
             .fold(start, |rows, age| step_cell_by_cell(rows, &steps[(age + usize::from(odd)) % 2]));
         let valid_part = |rows: [u64; 64]| -> Vec<u64> {
             let rows = &rows[generations as usize..64 - generations as usize];
+            // The two shifts drop the invalid columns on each side.
             rows.iter().map(|row| row << generations >> (2 * generations)).collect()
         };
         for isa in Isa::available() {
@@ -123,7 +127,7 @@ proptest! {
         for isa in Isa::available() {
             let lanes = isa.run(CountLanes);
             let is_listed = |row: usize| {
-                rows_above.iter().any(|&above| (1..=lanes).contains(&row.wrapping_sub(above.into())))
+                rows_above.iter().map(|&above| usize::from(above)).any(|above| (above + 1..=above + lanes).contains(&row))
             };
             let expected_row = |row| if is_listed(row) { valid_part(next[row]) } else { 0 };
             let expected = Vec::from_iter((0..64).map(expected_row));

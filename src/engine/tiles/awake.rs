@@ -61,15 +61,17 @@ impl AwakeBands {
     }
 
     /// Replaces the contents of `list` with the awake tiles and their bands, in order of id, and
-    /// empties this set. Also sets each awake tile's bit in the bit set `marks`.
-    pub(super) fn drain_into(&mut self, list: &mut Vec<(TileId, Bands)>, marks: &mut [u64]) {
+    /// empties this set. Also sets each awake tile's bit in `uncounted`, the set of tiles whose
+    /// populations must be counted again.
+    pub(super) fn drain_into(&mut self, list: &mut Vec<(TileId, Bands)>, uncounted: &mut [u64]) {
         list.clear();
         self.drain_groups(|group, bands| {
             // Use a bit mask and not a branch for each tile, because the CPU cannot predict which
             // tiles are awake.
             let mut awake = bits_of_nonzero(bands);
-            marks[group] |= awake;
+            uncounted[group] |= awake;
             list.extend((0..awake.count_ones()).map(|_| {
+                // Take the lowest set bit. The `%` changes nothing, but avoids a bounds check.
                 let tile = awake.trailing_zeros() as usize % GROUP_TILES;
                 awake &= awake - 1;
                 ((group * GROUP_TILES + tile) as TileId, bands[tile])
@@ -80,10 +82,12 @@ impl AwakeBands {
     /// Calls `visit` with the index and the bands of each flagged group, and then clears the group.
     #[inline(always)]
     fn drain_groups(&mut self, mut visit: impl FnMut(usize, &[Bands; GROUP_TILES])) {
-        for (first, flags) in (0..).step_by(FLAGS_PER_WORD).zip(&mut self.flags) {
+        for (first_group, flags) in (0..).step_by(FLAGS_PER_WORD).zip(&mut self.flags) {
             if *flags != [0; FLAGS_PER_WORD] {
+                // A flag is 0 or 1, so each flagged group sets one bit, in its own byte of the
+                // word.
                 for bit in set_bit_indexes(u64::from_le_bytes(std::mem::take(flags))) {
-                    let group = first + bit as usize / 8;
+                    let group = first_group + bit as usize / 8;
                     visit(group, &self.bands[group]);
                     self.bands[group] = [0; GROUP_TILES];
                 }
@@ -97,6 +101,7 @@ impl AwakeBands {
 fn bits_of_nonzero(bands: &[Bands; GROUP_TILES]) -> u64 {
     // Multiplying a word by this gathers the low bit of each of its bytes in the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
+    // Make a byte of 0 or 1 for each tile, and then pack each eight of those into one byte.
     let words: [[u8; 8]; 8] = bytemuck::must_cast(bands.map(|bands| u8::from(bands != 0)));
     u64::from_le_bytes(
         words.map(|word| (u64::from_le_bytes(word).wrapping_mul(GATHER) >> 56) as u8),
@@ -116,8 +121,8 @@ impl BandWaker<'_> {
         self.wake_without_flag(id, bands);
     }
 
-    /// Wakes bands of a tile without flagging its group. The caller must see that the group is
-    /// flagged.
+    /// Wakes bands of a tile without flagging its group. The caller must make sure that the group
+    /// is flagged.
     #[inline(always)]
     pub(super) fn wake_without_flag(&mut self, id: TileId, bands: Bands) {
         self.groups.as_flattened_mut()[id as usize] |= bands;

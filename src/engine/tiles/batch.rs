@@ -23,8 +23,8 @@ use super::visit::PassInputs;
 use crate::engine::kernel::{Band, Lanes, MAX_LANES, four, three};
 use crate::engine::slab::prefetch;
 
-/// Builds an array of [`MAX_LANES`] values by evaluating an expression for each lane. With
-/// narrower vectors the lanes repeat, and the optimizer drops the repeats.
+/// Builds an array of [`MAX_LANES`] values by evaluating an expression for each lane, as [`four!`]
+/// builds one of four. With narrower vectors the lanes repeat, and the optimizer drops the repeats.
 macro_rules! each_lane {
     ($lanes:ty, $lane:ident => $value:expr) => {
         four!(@each index, { let $lane = index % <$lanes>::COUNT; $value }, 0 1 2 3 4 5 6 7)
@@ -66,11 +66,21 @@ impl ChangedBands {
         Self::fields(self.0 >> 1)
     }
 
+    /// Returns whether any band of the tile changed.
+    #[inline(always)]
+    pub(super) fn any(self) -> bool {
+        let [_, whole_tile, _] = self.by_strip();
+        whole_tile != 0
+    }
+
     /// Returns the bands that these changes can affect in the next pass, for the tile and its eight
     /// neighbors in reading order.
     #[inline(always)]
     pub(super) fn affected_bands(self) -> [Bands; 9] {
+        // The changed bands, and the bands next to them.
         let near = self.0 | self.0 << 1 | self.0 >> 1;
+        // In each field, bit 0 becomes the last band of the tile above, bits 1 to 14 become the
+        // bands of the tile in this row, and bit 15 becomes the first band of the tile below.
         let above = (near & Self::LOWEST_BITS) << (BANDS - 1);
         let beside = near >> 1 & (Self::LOWEST_BITS * u64::from(ALL_BANDS));
         let below = near >> (BANDS + 1) & Self::LOWEST_BITS;
@@ -104,8 +114,10 @@ pub(super) fn advance_batch<L: Lanes>(
     let mut runs = [BandRun::zeroed(); MAX_LANES];
     for (lane, run) in runs[..L::COUNT].iter_mut().enumerate() {
         *run = batch[lane.min(batch.len() - 1)];
+        // Extend the run upward if it would otherwise pass the bottom of the tile.
         run.first = run.first.min((BANDS - height) as u8);
     }
+    // View the rows as bands: those of the run, and one above and one below.
     let window = &mut rows.as_chunks_mut().0[..height + 2];
     gather(inputs, &runs, window);
     prefetch_runs(inputs, ahead, prefetch_count, chunk);
@@ -135,38 +147,38 @@ fn gather<L: Lanes>(inputs: &PassInputs<'_>, runs: &[BandRun; MAX_LANES], window
     let height = middle.len();
     let links = each_lane!(L, lane => &inputs.links[runs[lane].id as usize]);
     let tile = |lane: usize, row: usize, column: usize| {
+        // `row` and `column` choose among the 3x3 tiles around the lane's own, which is (1, 1).
         &inputs.current[links[lane].around[3 * row + column] as usize].0
     };
-    let first = |lane: usize| usize::from(runs[lane].first);
+    let first_band = |lane: usize| usize::from(runs[lane].first);
 
     let above = each_lane!(L, lane => {
-        let (row, band) = band_above(first(lane));
+        let (row, band) = band_above(first_band(lane));
         three!(column => slice::from_ref(&tile(lane, row, column)[band]))
     });
     *top = gather_band(&above, 0);
     let below = each_lane!(L, lane => {
-        let (row, band) = band_at(first(lane) + height);
+        let (row, band) = band_at_or_below(first_band(lane) + height);
         three!(column => slice::from_ref(&tile(lane, row, column)[band]))
     });
     *bottom = gather_band(&below, 0);
-    let beside =
-        each_lane!(L, lane => three!(column => &tile(lane, 1, column)[first(lane)..][..height]));
+    let beside = each_lane!(L, lane => three!(column => &tile(lane, 1, column)[first_band(lane)..][..height]));
     for (band, rows) in middle.iter_mut().enumerate() {
         *rows = gather_band(&beside, band);
     }
 }
 
-/// Locates the band above a tile's band `next`. Returns its row of tiles (0 for the row above, 1
-/// for the tile's own) and its index within a tile of that row.
+/// Locates the band above a tile's `band`. Returns its row of tiles (0 for the row above, 1 for the
+/// tile's own) and its index within a tile of that row.
 #[inline(always)]
-fn band_above(next: usize) -> (usize, usize) {
-    select_unpredictable(next == 0, (0, BANDS - 1), (1, next.wrapping_sub(1)))
+fn band_above(band: usize) -> (usize, usize) {
+    select_unpredictable(band == 0, (0, BANDS - 1), (1, band.wrapping_sub(1)))
 }
 
 /// Locates a tile's `band`, which may be one past its last. Returns its row of tiles (1 for the
 /// tile's own, 2 for the row below) and its index within a tile of that row.
 #[inline(always)]
-fn band_at(band: usize) -> (usize, usize) {
+fn band_at_or_below(band: usize) -> (usize, usize) {
     select_unpredictable(band >= BANDS, (2, 0), (1, band))
 }
 
@@ -176,10 +188,12 @@ fn band_at(band: usize) -> (usize, usize) {
 /// neighbor. The neighbors' nearest columns are shifted into the margins.
 #[inline(always)]
 fn gather_band<L: Lanes>(tiles: &[[&[Band]; 3]; MAX_LANES], band: usize) -> [L; 4] {
+    // A load puts the four rows of one band in a group of four lanes. Transposing then gives each
+    // window one lane, and each row its own vector.
     L::transpose(four!(lane => {
-        let [west, own, east] =
+        let [west_tile, own_tile, east_tile] =
             three!(column => L::from_bands(|group| tiles[4 * group + lane][column][band]));
-        west.west(SIDE).or(own).or(east.east(SIDE))
+        west_tile.west(SIDE).or(own_tile).or(east_tile.east(SIDE))
     }))
 }
 
@@ -188,32 +202,36 @@ fn gather_band<L: Lanes>(tiles: &[[&[Band]; 3]; MAX_LANES], band: usize) -> [L; 
 #[inline(always)]
 fn advance_on_a_grid<L: Lanes>(inputs: &PassInputs<'_>, runs: &[BandRun], rows: &mut [L]) {
     // For each lane, bit masks of the window's columns and rows that are inside the grid.
-    let mut columns = L::splat(!0);
-    let mut inside = L::splat(!0);
+    let mut columns_inside = L::splat(!0);
+    let mut rows_inside = L::splat(!0);
     let mut any_edge = false;
     for (lane, &BandRun { id, first, .. }) in runs.iter().enumerate() {
-        let first = usize::from(first);
+        // The row of the tile's full window at which this shorter window starts.
+        let top_row = 4 * usize::from(first);
         let Some(edge) = inputs.edge_of(id) else { continue };
-        edge.add_ghosts(inputs.current, 4 * first, rows, lane);
-        columns.lanes_mut()[lane] = edge.columns;
-        inside.lanes_mut()[lane] = edge.rows >> (4 * first);
+        edge.add_ghosts(inputs.current, top_row, rows, lane);
+        columns_inside.lanes_mut()[lane] = edge.columns;
+        rows_inside.lanes_mut()[lane] = edge.rows >> top_row;
         any_edge = true;
     }
     let stride = inputs.stride as usize;
-    let count = rows.len();
-    let at_once = if inputs.has_walls && any_edge { 1 } else { stride };
-    for age in (0..stride).step_by(at_once) {
-        let top = MARGIN as usize - stride + age;
-        let rows = &mut rows[top..count - top];
-        inputs.program.advance(rows, at_once, inputs.odd != (age % 2 == 1));
+    let row_count = rows.len();
+    // Cells beyond a wall must be cleared after every generation.
+    let generations_at_once = if inputs.has_walls && any_edge { 1 } else { stride };
+    for age in (0..stride).step_by(generations_at_once) {
+        // The remaining generations do not need this many rows at each end of the window.
+        let unneeded = MARGIN as usize - stride + age;
+        let rows = &mut rows[unneeded..row_count - unneeded];
+        inputs.program.advance(rows, generations_at_once, inputs.odd != (age % 2 == 1));
         if any_edge {
-            let mut inside = inside.west(top as u32);
+            // `rows_inside` is shifted right as the loop goes, so its lowest bit is this row's.
+            let mut rows_inside = rows_inside.west(unneeded as u32);
             for row in rows {
-                // The lowest bit of `inside` is this row's. Subtracting 1 from it gives all ones if
-                // the row is outside the grid, and zero otherwise.
-                let if_outside = inside.and(L::splat(1)).add(L::splat(!0));
-                *row = row.and(columns).and_not(if_outside);
-                inside = inside.west(1);
+                // Subtracting 1 from that bit gives all ones if the row is outside the grid, and
+                // zero otherwise.
+                let if_outside = rows_inside.and(L::splat(1)).add(L::splat(!0));
+                *row = row.and(columns_inside).and_not(if_outside);
+                rows_inside = rows_inside.west(1);
             }
         }
     }
@@ -237,25 +255,31 @@ fn write_back<L: Lanes>(
         let BandRun { id, first, .. } = runs[lane];
         &next[(id as usize - *first_id) * BANDS + usize::from(first)..][..bands.len()]
     });
-    let [west, _, east] = strips(stride);
+    let [west_strip, _, east_strip] = strips(stride);
+    // The top bit of each strip's field.
     let [west_top, middle_top, east_top] =
         three!(strip => 1u64 << (ChangedBands::FIELDS[strip] + 15));
-    let side_carries = (west_top - 1) | (east_top - (1 << ChangedBands::FIELDS[2]));
+    // Ones in every bit of the west and east fields, except their top bits.
+    let side_ones = (west_top - 1) | (east_top - (1 << ChangedBands::FIELDS[2]));
     let mut changed = L::splat(0);
     for band in 0..bands.len() {
+        // Drop the margins, and transpose back to the layout in memory, where a group of four lanes
+        // holds the four rows of one band.
         let new = L::transpose(four!(row => bands[band][row].and(L::splat(TILE_COLUMNS))));
         let old = four!(lane => L::from_bands(|group| targets[4 * group + lane][band].get()));
         for lane in 0..L::COUNT {
             targets[lane][band].set(new[lane % 4].bands()[lane / 4]);
         }
+        // For each window, in its own lane, the columns in which this band differs.
         let differences = L::union_of_rows(four!(lane => new[lane].xor(old[lane])));
         // Test each strip for a difference without branching: adding a string of ones produces a
         // carry if any bit is set. A side strip's carry lands in the top bit of its field. The
         // whole row's carry lands in the top bit of the word, and is then shifted to the middle
         // field.
-        let sides = differences.and(L::splat(west | east)).add(L::splat(side_carries));
+        let sides = differences.and(L::splat(west_strip | east_strip)).add(L::splat(side_ones));
         let middle = differences.add(L::splat(east_top - 1)).and(L::splat(east_top));
         let middle = middle.west((east_top / middle_top).ilog2());
+        // Move the flags of the earlier bands down by one bit, and put this band's on top.
         changed = changed.west(1).or(sides.and(L::splat(west_top | east_top)).or(middle));
     }
     changed
@@ -285,24 +309,25 @@ fn prefetch_run(inputs: &PassInputs<'_>, run: &BandRun, next: *const TileCells) 
     let height = usize::from(run.height);
     let tile = |id: TileId| inputs.current.as_ptr().wrapping_add(id as usize);
     let fetch = |tile: *const TileCells, band| prefetch(tile.cast::<Band>().wrapping_add(band));
-    // Two bands share a cache line. The number of lines depends only on the height, so that the CPU
-    // can predict the loops.
-    let lines = (0..height / 2 + 1).map(|pair| first + (2 * pair).min(height - 1));
-    for band in lines.clone() {
+    // Two bands share a cache line, so fetch every second band, and the last. The number of fetches
+    // depends only on the height, so that the CPU can predict the loops.
+    let bands = (0..height / 2 + 1).map(|pair| first + (2 * pair).min(height - 1));
+    for band in bands.clone() {
         fetch(tile(run.id), band);
         fetch(next, band);
     }
     // The neighbors of a tall run are usually awake too, so their own runs prefetch them.
     if height <= BANDS / 2 {
         let around = inputs.links[run.id as usize].around.as_chunks::<3>().0;
-        for (row, band) in [band_above(first), band_at(first + height)] {
+        for (row, band) in [band_above(first), band_at_or_below(first + height)] {
             for id in around[row] {
                 fetch(tile(id), band);
             }
         }
-        for band in lines {
-            fetch(tile(around[1][0]), band);
-            fetch(tile(around[1][2]), band);
+        let [west, _, east] = around[1];
+        for band in bands {
+            fetch(tile(west), band);
+            fetch(tile(east), band);
         }
     }
 }

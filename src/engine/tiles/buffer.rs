@@ -26,7 +26,8 @@ pub(super) struct CellBuffer {
 }
 
 impl CellBuffer {
-    /// The bytes that one tile takes in a buffer: its cells, its count and its flag.
+    /// The bytes that one tile takes in a buffer: its cells, its count, and its bit in `uncounted`,
+    /// rounded up to a byte.
     pub(super) const TILE_BYTES: u64 = size_of::<TileCells>() as u64 + size_of::<u16>() as u64 + 1;
 
     /// Returns a buffer of `tiles` empty tiles.
@@ -84,7 +85,7 @@ impl CellBuffer {
     }
 
     /// Counts the tiles that may have changed, which brings the population up to date.
-    pub(super) fn count(&mut self, isa: Isa) {
+    pub(super) fn recount(&mut self, isa: Isa) {
         isa.run(Recount(self));
     }
 
@@ -127,9 +128,9 @@ impl KernelJob for Recount<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let CellBuffer { tiles, counts, population, uncounted, .. } = self.0;
-        for (first, ids) in (0..).step_by(64).zip(uncounted.iter_mut()) {
-            for bit in set_bit_indexes(std::mem::take(ids)) {
-                let id = first + bit as usize;
+        for (first_id, word) in (0..).step_by(64).zip(uncounted.iter_mut()) {
+            for bit in set_bit_indexes(std::mem::take(word)) {
+                let id = first_id + bit as usize;
                 let count = tiles[id].population();
                 *population += u64::from(count);
                 *population -= u64::from(std::mem::replace(&mut counts[id], count as u16));

@@ -72,10 +72,11 @@ impl<'a> TileQueues<'a> {
     /// Takes up to `tiles` tiles from the queue of `thread`. If that is empty, steals up to half as
     /// many from another queue. Returns `None` when no tiles are left.
     pub(super) fn take(&self, thread: usize, tiles: usize) -> Option<TileChunk<'a>> {
-        let queue = |index: usize| lock_with_backoff(&self.0[index % self.0.len()].0);
+        let Self(queues) = self;
+        let queue = |index: usize| lock_with_backoff(&queues[index % queues.len()].0);
         let own = queue(thread).take_first(tiles);
         own.or_else(|| {
-            (1..self.0.len()).find_map(|offset| queue(thread + offset).take_last(tiles / 2))
+            (1..queues.len()).find_map(|offset| queue(thread + offset).take_last(tiles / 2))
         })
     }
 }

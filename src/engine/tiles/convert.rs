@@ -35,6 +35,7 @@ impl Tiles {
         threads: &Threads,
         meter: &mut Meter<'_>,
     ) -> Result<Self> {
+        // These two lines only check that the pattern fits in `i64` and within the limits.
         pattern.bounds().map(|bounds| bounds.to_rect()).transpose()?;
         pattern.population_within_limit(limits)?;
         let mut tile_map = TileMap::new(*pattern.rule().grid())?;
@@ -79,7 +80,7 @@ impl Tiles {
     fn reset_for_new_map(&mut self) {
         self.awake = AwakeBands::default();
         self.period_detector = PeriodDetector::default();
-        self.tile_map.current.count(self.isa);
+        self.tile_map.current.recount(self.isa);
         self.force_full_passes();
         self.awake.resize_for(self.tile_map.len());
         self.neighbor_requests.clear();
@@ -107,7 +108,7 @@ impl Tiles {
     /// Rebuilds the tile map without its empty tiles, such as those that ships leave behind. If
     /// less than a quarter of the tiles are empty, only raises the cleanup threshold.
     pub(super) fn drop_empty_tiles(&mut self, meter: &mut Meter<'_>) -> Result<()> {
-        self.tile_map.current.count(self.isa);
+        self.tile_map.current.recount(self.isa);
         let occupied = self.occupied_within(Rect::ALL);
         meter.spend(self.tile_map.len() as Work * BLOCK_WORK)?;
         if 4 * occupied.len() > 3 * self.tile_map.len() {
@@ -115,13 +116,14 @@ impl Tiles {
             return Ok(());
         }
         let mut tile_map = TileMap::new(self.tile_map.grid)?;
-        for (position, old) in occupied {
+        for (position, old_id) in occupied {
             let id = tile_map.find_or_create(position)?;
-            *tile_map.current.tile_mut(id) = self.tile_map.current[old as usize];
+            *tile_map.current.tile_mut(id) = self.tile_map.current[old_id as usize];
         }
         self.tile_map = tile_map;
         self.reset_for_new_map();
-        // Each isolated object at once recreates up to three empty neighbors, so allow for them.
+        // Each isolated object immediately recreates up to three empty neighbors, so allow for
+        // them.
         self.cleanup_threshold *= 2;
         Ok(())
     }
@@ -139,24 +141,20 @@ impl Tiles {
     pub(super) fn snapshot(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Tree> {
         let tiles = self.occupied_within(within.unwrap_or(Rect::ALL));
         let mut writer = BlockWriter::new(&meter.snapshot_allowance());
-        for tile_row in tiles.chunk_by(|a, b| a.0.y == b.0.y) {
+        // Write the blocks in reading order: each row of blocks runs across a whole row of tiles.
+        for tile_row in tiles.chunk_by(|(a, _), (b, _)| a.y == b.y) {
             for row in 0..BLOCKS_PER_SIDE {
                 for &(position, id) in tile_row {
+                    let tile = &self.tile_map.current[id as usize];
                     // Skip an empty row of blocks. Most rows are empty in a tile with one small
                     // object, and this test is far quicker than extracting the blocks.
-                    if self.tile_map.current[id as usize].rows().as_chunks().0[row] == [0; 8] {
+                    if tile.rows().as_chunks().0[row] == [0; 8] {
                         continue;
                     }
                     for column in 0..BLOCKS_PER_SIDE {
-                        let (x, y) = (
-                            position.x * BLOCKS_PER_SIDE as i64 + column as i64,
-                            position.y * BLOCKS_PER_SIDE as i64 + row as i64,
-                        );
-                        let block = Block {
-                            x,
-                            y,
-                            bits: self.tile_map.current[id as usize].block(column, row),
-                        };
+                        let x = position.x * BLOCKS_PER_SIDE as i64 + column as i64;
+                        let y = position.y * BLOCKS_PER_SIDE as i64 + row as i64;
+                        let block = Block { x, y, bits: tile.block(column, row) };
                         writer.push(within.map_or(block, |rect| block.clipped(rect)))?;
                     }
                 }

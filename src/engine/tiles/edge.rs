@@ -45,6 +45,8 @@ impl GhostCells {
     /// lie near the changes.
     #[inline(always)]
     fn affected_source_bands(&self, changes: [Bands; 3]) -> Bands {
+        // Ghost cells that lie wholly in the west or the east margin are near only that side's
+        // columns.
         let strip = match self.columns {
             columns if columns < 1 << MARGIN => 0,
             columns if columns << MARGIN == 0 => 2,
@@ -52,22 +54,24 @@ impl GhostCells {
         };
         // Find the window's bands that are changed or next to a changed one. The tile's band `b` is
         // the window's band `b + 1`, so those are `b`, `b + 1` and `b + 2`.
-        let near = u32::from(changes[strip]);
-        let near = (near | near << 1 | near << 2) & bands_of(self.window_row, self.height);
+        let changed = u32::from(changes[strip]);
+        let near = (changed | changed << 1 | changed << 2)
+            & bands_overlapping(self.window_row, self.height);
         // Convert the window's bands to the source's. Unless the row offset is a multiple of four,
-        // each of the window's bands overlaps two of the source's. Adding 64 keeps the offset
-        // positive.
+        // each of the window's bands overlaps two of the source's. The offset is kept positive by
+        // adding 64 rows, which the right shift takes off again.
         let rows_down = 64 + u32::from(self.source_row) - u32::from(self.window_row);
-        let moved = |bands: u32| (u64::from(near) << bands >> (64 / MARGIN)) as u32;
+        let moved = |bands_down: u32| (u64::from(near) << bands_down >> (64 / MARGIN)) as u32;
         let affected = moved(rows_down / MARGIN) | moved(rows_down.div_ceil(MARGIN));
-        (affected & bands_of(self.source_row, self.height)) as Bands
+        (affected & bands_overlapping(self.source_row, self.height)) as Bands
     }
 }
 
 /// Returns a bit mask of the bands that overlap the `height` rows from row `first` on.
 #[inline(always)]
-fn bands_of(first: u8, height: u8) -> u32 {
-    let [first, last] = [first, first + height - 1];
+fn bands_overlapping(first: u8, height: u8) -> u32 {
+    let last = first + height - 1;
+    // A band is `MARGIN` rows tall. The difference has ones from the first band to the last.
     (2 << (u32::from(last) / MARGIN)) - (1 << (u32::from(first) / MARGIN))
 }
 
@@ -96,6 +100,7 @@ pub(super) fn max_stride(grid: &Grid) -> u32 {
 /// Returns bit masks of the columns and of the rows of a tile's window that are inside `grid`.
 pub(super) fn window_inside(position: TilePosition, grid: &Grid) -> (u64, u64) {
     let (columns, rows) = position.window_within(grid.rect());
+    // A width or height of 0 means that the grid is infinite along that axis.
     (
         if grid.width == 0 { u64::MAX } else { columns },
         if grid.height == 0 { u64::MAX } else { rows },
@@ -104,6 +109,7 @@ pub(super) fn window_inside(position: TilePosition, grid: &Grid) -> (u64, u64) {
 
 /// Returns whether a tile has no cell inside the grid, given the masks from [`window_inside`].
 pub(super) fn is_off_grid((columns, rows): (u64, u64)) -> bool {
+    // The margin is the same on all sides, so the mask of the tile's columns also fits its rows.
     columns & TILE_COLUMNS == 0 || rows & TILE_COLUMNS == 0
 }
 
@@ -117,9 +123,11 @@ impl GridEdge {
     ) -> Result<Self> {
         let (columns, rows) = window_inside(position, grid);
         let off_grid = (0..OFFSETS_3X3.len())
-            .filter(|&to| is_off_grid(window_inside(position.neighbor(to), grid)));
-        let off_grid = off_grid.map(|to| 1 << to).sum();
+            .filter(|&direction| is_off_grid(window_inside(position.neighbor(direction), grid)))
+            .map(|direction| 1 << direction)
+            .sum();
         let mut edge = Self { columns, rows, off_grid, ghosts: Vec::new() };
+        // A bounded plane has only walls, and so no ghost cells.
         if grid.topology == Topology::Plane {
             return Ok(edge);
         }
@@ -128,10 +136,12 @@ impl GridEdge {
             (0..max_stride(grid)).fold(lines, |lines, _| lines | lines << 1 | lines >> 1)
         };
         let (left, top) = position.window_corner();
+        // The latest source tile's position and id, which saves most calls of `tile_at`.
         let mut last_source = None;
         for row in set_bit_indexes(widened(rows)) {
             let inside = if rows >> row & 1 == 1 { columns } else { 0 };
             for column in set_bit_indexes(widened(columns) & !inside) {
+                // Skip a cell that is beyond `i64`, or that stands for no cell of the grid.
                 let (Ok(x), Ok(y)) =
                     ((left + i128::from(column)).try_into(), (top + i128::from(row)).try_into())
                 else {
@@ -144,7 +154,11 @@ impl GridEdge {
                 };
                 let source = match last_source {
                     Some((position, id)) if position == source_position => id,
-                    _ => last_source.insert((source_position, tile_at(source_position)?)).1,
+                    _ => {
+                        let id = tile_at(source_position)?;
+                        last_source = Some((source_position, id));
+                        id
+                    }
                 };
                 let rotation = (column.wrapping_sub(bit) % 64) as u8;
                 edge.add(GhostCells {
@@ -164,10 +178,10 @@ impl GridEdge {
     /// Adds a ghost of one cell, merging it into the previous ghost if both copy the same row in
     /// the same way.
     fn add(&mut self, ghost: GhostCells) {
-        let row =
+        let row_key =
             |ghost: &GhostCells| (ghost.source, ghost.source_row, ghost.window_row, ghost.rotation);
         match self.ghosts.last_mut() {
-            Some(last) if row(last) == row(&ghost) => last.columns |= ghost.columns,
+            Some(last) if row_key(last) == row_key(&ghost) => last.columns |= ghost.columns,
             _ => self.ghosts.push(ghost),
         }
     }
@@ -206,6 +220,7 @@ impl GridEdge {
         lane: usize,
     ) {
         for ghost in &self.ghosts {
+            // `from..to` are the rows of the full window that both the ghost and `rows` cover.
             let first = usize::from(ghost.window_row);
             let from = first.max(top);
             let to = (first + usize::from(ghost.height)).min(top + rows.len());

@@ -44,7 +44,7 @@ pub(super) struct EscapedShips {
     /// The time by which ships are positioned, in generations. It runs only while there are ships.
     clock: i128,
     /// The time at which some ship nears the limits of `i64`, and all ships must be put back.
-    last_time: i128,
+    return_time: i128,
     /// A box around every live cell in the tiles, or `None` if they have none. It is kept up to
     /// date only while there are ships.
     tile_bounds: Option<Rect>,
@@ -71,11 +71,11 @@ impl EscapedShips {
     /// Advances the clock by up to `passes` passes, but not beyond the time when the ships must be
     /// put back. Returns the number of passes, or `None` if there are no ships and so no limit.
     pub(super) fn skip_passes(&mut self, passes: u128, stride: u32) -> Option<u128> {
-        let left = (self.last_time - self.clock).max(0) as u128 / u128::from(stride);
+        let max_passes = (self.return_time - self.clock).max(0) as u128 / u128::from(stride);
         if self.ships.is_empty() {
             return None;
         }
-        let passes = passes.min(left);
+        let passes = passes.min(max_passes);
         self.clock += (passes * u128::from(stride)) as i128;
         Some(passes)
     }
@@ -91,13 +91,14 @@ impl EscapedShips {
 
     /// Returns whether `cell` is a live cell of an escaped ship.
     pub(super) fn contains(&self, cell: Point) -> bool {
+        // No ship is inside the tile bounds, unless they have grown since the ships were checked.
         let no_ship_is_near = !self.tile_bounds_grew
             && self.tile_bounds.is_some_and(|tile_bounds| tile_bounds.contains(cell));
         !no_ship_is_near && self.cells().any(|own| own == cell)
     }
 
-    /// Returns the tile bounds, or `None` if there are no ships and so the bounds are not
-    /// maintained.
+    /// Returns `None` if there are no ships, and so the tile bounds are not maintained. Otherwise
+    /// returns the tile bounds, which are themselves `None` if the tiles are empty.
     #[cfg(test)]
     pub(super) fn tile_bounds(&self) -> Option<Option<Rect>> {
         (!self.ships.is_empty()).then_some(self.tile_bounds)
@@ -107,19 +108,19 @@ impl EscapedShips {
         self.work_since_search >= SEARCH_INTERVAL_RATIO * self.search_work.max(SEARCH_WORK)
     }
 
-    /// Removes and returns each of `ships` whose lead is less than `lead`. The tile bounds grow to
-    /// contain each removed ship, which may bring further ships too near.
-    fn extract_near_ships(&mut self, ships: &mut Vec<SmallShip>, lead: i128) -> Vec<SmallShip> {
+    /// Removes and returns each of `ships` whose lead is less than `min_lead`. The tile bounds grow
+    /// to contain each removed ship, which may bring further ships too near.
+    fn extract_near_ships(&mut self, ships: &mut Vec<SmallShip>, min_lead: i128) -> Vec<SmallShip> {
         let mut near_ships = Vec::new();
-        while let Some(tile_bounds) = self.tile_bounds.filter(|&tile_bounds| {
-            ships.iter().any(|ship| ship.lead(tile_bounds, self.clock) < lead)
-        }) {
+        while let Some(tile_bounds) = self.tile_bounds
+            && ships.iter().any(|ship| ship.lead(tile_bounds, self.clock) < min_lead)
+        {
             // Take the nearest first, so that one scan removes a whole stream of ships.
             ships.sort_by_cached_key(|ship| ship.lead(tile_bounds, self.clock));
             near_ships.extend(ships.extract_if(.., |ship| {
                 let is_near = self
                     .tile_bounds
-                    .is_some_and(|tile_bounds| ship.lead(tile_bounds, self.clock) < lead);
+                    .is_some_and(|grown_bounds| ship.lead(grown_bounds, self.clock) < min_lead);
                 if is_near {
                     self.enclose_ship(ship);
                 }
@@ -159,7 +160,7 @@ impl Tiles {
     /// Puts back into the tiles each ship that other cells could touch during the next pass. Puts
     /// back all ships once any of them nears the limits of `i64`.
     pub(super) fn put_back_ships(&mut self) -> Result<()> {
-        let must_return_all = self.escaped.clock >= self.escaped.last_time;
+        let must_return_all = self.escaped.clock >= self.escaped.return_time;
         if self.escaped.ships.is_empty() || !(must_return_all || self.escaped.tile_bounds_grew) {
             return Ok(());
         }
@@ -171,13 +172,14 @@ impl Tiles {
         };
         let cells: Vec<Point> =
             returning.iter().flat_map(|ship| ship.cells(self.escaped.clock)).collect();
-        let returned = self.toggle_all(&cells);
-        if returned.is_err() {
+        let result = self.toggle_all(&cells);
+        // After a failure the ships stay escaped, and the flag makes the next call try again.
+        if result.is_err() {
             still_escaped.append(&mut returning);
         }
         self.escaped.ships = still_escaped;
-        self.escaped.tile_bounds_grew = returned.is_err();
-        returned
+        self.escaped.tile_bounds_grew = result.is_err();
+        result
     }
 
     /// Finds the escaping ships in the tiles that the last pass visited, and removes them from the
@@ -214,27 +216,30 @@ impl Tiles {
         // A sleeping tile cycles through the older buffers without being visited. So the bounds
         // must allow now for how far its cells can spread in those buffers.
         let sleeping_spread = u64::from(MARGIN) * self.tile_map.past.len() as u64;
-        let lead =
+        let min_lead =
             SmallShip::SAFE_LEAD + i128::from(sleeping_spread) + 2 * i128::from(BOUNDS_SLACK);
-        escaped.extract_near_ships(&mut ships, lead);
+        // The ships that are too near are dropped from the list, and so stay in the tiles.
+        escaped.extract_near_ships(&mut ships, min_lead);
         // Keep only the ships that can never meet another escaped ship.
         let mut escaping: Vec<SmallShip> = Vec::new();
         for ship in ships {
-            let others = escaped.ships.len() + escaping.len();
+            let ship_count = escaped.ships.len() + escaping.len();
             let may_meet = |other| ship.may_meet(other, escaped.clock);
-            if others >= MAX_SHIPS || escaped.ships.iter().chain(&escaping).any(may_meet) {
+            if ship_count >= MAX_SHIPS || escaped.ships.iter().chain(&escaping).any(may_meet) {
                 escaped.enclose_ship(&ship);
             } else {
                 escaping.push(ship);
             }
-            work += SEARCH_WORK_PER_PAIR * others as Work;
+            work += SEARCH_WORK_PER_PAIR * ship_count as Work;
         }
-        escaped.extract_near_ships(&mut escaping, lead);
+        // That loop may have grown the tile bounds, so check the leads again.
+        escaped.extract_near_ships(&mut escaping, min_lead);
         if let Some(bounds) = escaped.tile_bounds {
             escaped.enclose(bounds.grown(sleeping_spread));
         }
         escaped.work_since_search = 0;
         escaped.search_work = work;
+        // The ships that escaped earlier have not been checked against the new tile bounds.
         escaped.tile_bounds_grew = true;
         meter.record_spent(work);
 
@@ -243,7 +248,7 @@ impl Tiles {
         // These cells are alive in the tiles, so flipping them removes the ships.
         self.toggle_all(&cells)?;
         self.escaped.ships.append(&mut escaping);
-        self.escaped.last_time =
+        self.escaped.return_time =
             self.escaped.ships.iter().map(SmallShip::last_time).min().unwrap_or(0);
         Ok(())
     }
@@ -255,7 +260,7 @@ impl Tiles {
         self.escaped.tile_bounds = None;
         self.escaped.inner_tiles = None;
         let mut visited = self.visiting.iter().map(|&(id, _)| id).peekable();
-        let mut sparse: Vec<TileId> = Vec::new();
+        let mut to_search: Vec<TileId> = Vec::new();
         for id in self.tile_map.ids() {
             let is_awake = visited.next_if_eq(&id).is_some();
             if self.is_within_tile_bounds(id) {
@@ -264,12 +269,12 @@ impl Tiles {
             if is_awake
                 && self.tile_map.current[id as usize].population() <= MAX_SEARCHED_TILE_CELLS
             {
-                sparse.push(id);
+                to_search.push(id);
             } else if let Some(cells) = self.tile_map.bounds_of(id) {
                 self.escaped.enclose(cells);
             }
         }
-        sparse
+        to_search
             .into_iter()
             .filter(|&id| !self.is_within_tile_bounds(id))
             .flat_map(|id| self.tile_map.cells_of(id))

@@ -130,6 +130,10 @@ const VISIT_WORK: Work = 25;
 /// The number of tiles that [`visit_work`] samples to estimate how many bands are awake.
 const SAMPLED_TILES: usize = 8;
 
+/// A list of one tile whose bands are all awake, for which [`visit_work`] gives the work of one
+/// full visit.
+const ONE_AWAKE_TILE: &[(TileId, Bands)] = &[(NO_TILE, ALL_BANDS)];
+
 /// The bytes that one tile counts against the memory cap: its cells in two buffers, its position
 /// and links, its entry in the hash map, and its blocks in a snapshot.
 const TILE_BYTES: u64 =
@@ -145,8 +149,8 @@ pub(crate) struct Tiles {
     threads: Threads,
     /// The generations in each of the latest passes. Bands can sleep only while it stays the same.
     stride: u32,
-    /// The generations that the last two short calls asked for, newest first. A repeated value
-    /// suggests that the caller is advancing in a loop.
+    /// The generations that the last two short calls asked for, newest first. (`pass.rs` defines
+    /// how short.) A repeated value suggests that the caller is advancing in a loop.
     recent_short_calls: [u32; 2],
     /// The number of coming passes that must visit every band, because the older buffers do not
     /// hold the results of earlier passes.
@@ -176,11 +180,8 @@ impl Tiles {
 
     /// Estimates the nanoseconds that one generation of one fully awake tile takes in a long run.
     pub(crate) fn nanoseconds_per_tile(rule: &TwoStateRule) -> f64 {
-        let work = visit_work(
-            &Program::compile(rule.step_tables()),
-            tile::MARGIN,
-            &[(NO_TILE, ALL_BANDS)],
-        );
+        let work = visit_work(&Program::compile(rule.step_tables()), tile::MARGIN, ONE_AWAKE_TILE);
+        // Without a real clock, time is measured as work, which is the same on every CPU.
         let isa = Isa::chosen().ok().filter(|_| Stopwatch::USES_CLOCK);
         work as f64 / f64::from(tile::MARGIN) * isa.map_or(1.0, Isa::slowness)
     }
@@ -200,16 +201,18 @@ impl Tiles {
     fn check_memory_for_neighbors(&mut self, meter: &mut Meter<'_>) -> Result<()> {
         // Several neighbors may request the same new tile, and it starts empty, so each request
         // counts as an eighth of a tile.
-        let needed = |tiles: &Self| {
+        let needed_bytes = |tiles: &Self| {
             let requests = tiles
                 .neighbor_requests
                 .iter()
                 .map(|(_, directions)| u64::from(directions.count_ones()));
             tiles.memory_with_new_tiles(requests.sum::<u64>() / 8)
         };
-        if self.tile_map.len() >= self.cleanup_threshold || !meter.has_memory_for(needed(self)) {
+        if self.tile_map.len() >= self.cleanup_threshold
+            || !meter.has_memory_for(needed_bytes(self))
+        {
             self.drop_empty_tiles(meter)?;
-            meter.require_memory(needed(self))?;
+            meter.require_memory(needed_bytes(self))?;
         }
         Ok(())
     }
@@ -253,6 +256,7 @@ impl Tiles {
                 meter.spend(EDGE_WORK)?;
                 meter.require_memory(self.memory_with_new_tiles(0))?;
                 let built = self.tile_map.build_edge(index);
+                // Even a build that failed may have created tiles.
                 self.awake.resize_for(self.tile_map.len());
                 built?;
             }
@@ -268,10 +272,10 @@ impl Tiles {
         }
         self.build_awake_edges(meter)?;
         for &id in &self.edited {
-            if let Some(edge) = self.tile_map.links[id as usize].edge.checked_sub(1) {
-                for (source, bands) in
-                    self.tile_map.edges[edge as usize].affected_across_joins([ALL_BANDS; 3])
-                {
+            if let Some(index) = self.tile_map.links[id as usize].edge_index() {
+                // Treat every band as changed, from the tile's west edge to its east edge.
+                let changes = [ALL_BANDS; 3];
+                for (source, bands) in self.tile_map.edges[index].affected_across_joins(changes) {
                     self.awake.wake(source, bands);
                 }
             }
@@ -282,8 +286,8 @@ impl Tiles {
 
     /// Flips each of `cells` in the tiles. On failure, no cell is flipped.
     fn toggle_all(&mut self, cells: &[Point]) -> Result<()> {
-        // Keep both lists proportional to the number of tiles, however many cells are set between
-        // passes.
+        // Keep `neighbor_requests` and `edited` proportional to the number of tiles, however many
+        // cells are set between passes.
         if self.neighbor_requests.len() > 2 * self.tile_map.len() {
             self.wake_requested_neighbors()?;
             self.edited.sort_unstable();
@@ -291,7 +295,7 @@ impl Tiles {
         }
         // Create every tile first, so that nothing can fail once cells are being flipped.
         for &cell in cells {
-            self.tile_map.find_or_create(TilePosition::of_cell(cell).0)?;
+            self.tile_map.find_or_create(TilePosition::containing(cell))?;
         }
         for &cell in cells {
             let (position, bit, row) = TilePosition::of_cell(cell);
@@ -317,33 +321,38 @@ impl Tiles {
     }
 }
 
-/// Estimates the work of visiting the bands in `awake`. Four bands, with the copying in and out,
-/// cost about as much as the kernel alone takes for a whole window.
+/// Estimates the work of visiting the bands in `awake`.
 fn visit_work(program: &Program, stride: u32, awake: &[(TileId, Bands)]) -> Work {
+    /// This many bands, with the copying in and out, cost about as much as the kernel alone takes
+    /// for a whole window.
+    const BANDS_PER_WINDOW_OF_WORK: Work = 4;
+
     // Counting the bands of only a few tiles keeps this estimate cheap, even for a short pass.
-    let sampled = |index: usize| {
+    let bands_of_sample = |index: usize| {
         awake.get(index * awake.len() / SAMPLED_TILES).map_or(0, |&(_, bands)| bands)
     };
-    let sample: u128 = bytemuck::must_cast(std::array::from_fn::<_, SAMPLED_TILES, _>(sampled));
+    // The masks are packed into one integer, so that their bits can be counted together.
+    let masks: u128 =
+        bytemuck::must_cast(std::array::from_fn::<_, SAMPLED_TILES, _>(bands_of_sample));
     // Each sampled tile adds two bands for the margin above and below.
-    let bands = Work::from(sample.count_ones()) + 2 * SAMPLED_TILES as Work;
+    let sampled_bands = Work::from(masks.count_ones()) + 2 * SAMPLED_TILES as Work;
     let tiles = awake.len() as Work;
-    let band_work = tiles * bands * program.work() * Work::from(stride);
-    tiles * VISIT_WORK + band_work / (4 * SAMPLED_TILES as Work)
+    // The divisions come last, to avoid rounding errors.
+    let scaled_band_work = tiles * sampled_bands * program.work() * Work::from(stride);
+    tiles * VISIT_WORK + scaled_band_work / (BANDS_PER_WINDOW_OF_WORK * SAMPLED_TILES as Work)
 }
 
 impl Stepper for Tiles {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         let done = self.advance(goal, meter);
-        self.tile_map.current.count(self.isa);
+        self.tile_map.current.recount(self.isa);
         done
     }
 
     fn state(&self, cell: Point) -> State {
         let (position, bit, row) = TilePosition::of_cell(cell);
-        let is_in_a_tile =
-            self.tile_map.current[self.tile_map.find(position) as usize].rows()[row] >> bit & 1
-                == 1;
+        let tile = &self.tile_map.current[self.tile_map.find(position) as usize];
+        let is_in_a_tile = tile.rows()[row] >> bit & 1 == 1;
         State::from(is_in_a_tile || self.escaped.contains(cell))
     }
 
@@ -351,10 +360,12 @@ impl Stepper for Tiles {
         if self.state(cell) == state {
             return Ok(());
         }
-        if self.tile_map.find(TilePosition::of_cell(cell).0) == NO_TILE {
+        if self.tile_map.find(TilePosition::containing(cell)) == NO_TILE {
             self.shorten_ring_if_memory_is_short(meter);
             meter.require_memory(self.memory_with_new_tiles(1))?;
         }
+        // The cell may be near an escaped ship, or part of one. Such a ship must be in the tiles
+        // first.
         self.escaped.enclose(cell.into());
         self.put_back_ships()?;
         self.toggle_all(&[cell])

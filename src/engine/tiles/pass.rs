@@ -1,28 +1,34 @@
 //! The tile engine's main loop.
 //!
 //! A *pass* advances the whole pattern by a *stride* of up to four generations. It visits each
-//! awake tile, and writes the result to the oldest buffer of the ring. This file chooses the
-//! stride, prepares each pass and divides it among threads. The [parent module](super) explains the
-//! algorithm.
+//! awake tile, and writes the result to the oldest buffer of the ring, which is `past[0]`. This
+//! file chooses the stride, prepares each pass and divides it among threads. The [parent
+//! module](super) explains the algorithm.
 
 use num_traits::ToPrimitive;
 
 use super::chunk::TileQueues;
 use super::edge::max_stride;
-use super::tile::{ALL_BANDS, MARGIN, NO_TILE};
+use super::tile::{MARGIN, NO_TILE};
 use super::visit::{PassInputs, VisitOutput, VisitTiles};
-use super::{Tiles, visit_work};
+use super::{ONE_AWAKE_TILE, Tiles, visit_work};
 use crate::base::{Count, Meter, Rect, Result, Work};
 use crate::engine::{Goal, beyond_i64, threads};
 
 /// The least work in one pass that is worth handing to a thread.
 const MIN_WORK_PER_THREAD: Work = 6_000;
 
+/// The least work in one pass for which a call uses threads at all.
+const MIN_PARALLEL_PASS_WORK: Work = 3 * MIN_WORK_PER_THREAD;
+
 /// The least work in a whole call that is worth waking the threads for.
-const MIN_PARALLEL_WORK: Work = 300_000;
+const MIN_PARALLEL_CALL_WORK: Work = 300_000;
 
 /// The fixed work of a pass, to which the work of its visits is added.
 const PASS_WORK: Work = 150;
+
+/// A pass also takes one unit of work for this many tiles, whether they are awake or not.
+const TILES_PER_UNIT_OF_WORK: Work = 32;
 
 /// A call for at most this many generations is short. If short calls repeat, they get a stride that
 /// divides their length.
@@ -49,15 +55,14 @@ impl Tiles {
         let passes = Count(&goal.generations.0 / stride);
         let pass_work = match self.full_passes_left {
             0 => visit_work(&self.program, stride, &self.visiting),
-            _ => {
-                self.tile_map.len() as Work
-                    * visit_work(&self.program, stride, &[(NO_TILE, ALL_BANDS)])
-            }
+            _ => self.tile_map.len() as Work * visit_work(&self.program, stride, ONE_AWAKE_TILE),
         };
-        let is_worth_threads = pass_work >= 3 * MIN_WORK_PER_THREAD
-            && pass_work.saturating_mul(passes.saturating_u64()) >= MIN_PARALLEL_WORK;
+        let is_worth_threads = pass_work >= MIN_PARALLEL_PASS_WORK
+            && pass_work.saturating_mul(passes.saturating_u64()) >= MIN_PARALLEL_CALL_WORK;
         let completed = if is_worth_threads {
-            self.threads.clone().run(|threads| self.run_passes(&passes, goal, threads, meter))
+            self.threads
+                .clone()
+                .run(|thread_count| self.run_passes(&passes, goal, thread_count, meter))
         } else {
             self.run_passes(&passes, goal, 1, meter)
         };
@@ -85,16 +90,16 @@ impl Tiles {
             .unwrap_or(1)
     }
 
-    /// Runs up to `passes` passes, and returns how many it ran. Stops early once it has done
-    /// `goal.work`.
+    /// Runs up to `passes` passes on up to `max_threads` threads, and returns how many passes it
+    /// ran. Stops early once it has done `goal.work`.
     ///
-    /// An error is returned only if no pass was completed. Otherwise it is left for the next call
-    /// to run into.
+    /// An error is returned only if no pass was completed. Otherwise the completed passes are
+    /// returned, and the error is left for the next call to run into.
     fn run_passes(
         &mut self,
         passes: &Count,
         goal: &Goal<'_>,
-        threads: usize,
+        max_threads: usize,
         meter: &mut Meter<'_>,
     ) -> Result<Count> {
         let max_passes = passes.saturating_u64();
@@ -103,7 +108,7 @@ impl Tiles {
         while completed < max_passes {
             // A pass flips the parity of the generation only if the stride is odd.
             let odd = goal.odd ^ (completed % 2 == 1 && self.stride % 2 == 1);
-            match self.run_pass(odd, threads, meter) {
+            match self.run_pass(odd, max_threads, meter) {
                 Ok(true) => completed += 1,
                 // Cells have come near the limits of `i64`, so the next call must use a stride of
                 // 1.
@@ -111,6 +116,8 @@ impl Tiles {
                 Err(error) if completed == 0 => return Err(error),
                 Err(_) => break,
             }
+            // If this pass visited no tile, and no edit is waiting to wake one, none will wake
+            // again.
             if self.visiting.is_empty()
                 && self.tile_map.past.iter().all(|buffer| buffer.edited.is_empty())
             {
@@ -126,9 +133,10 @@ impl Tiles {
     /// Skips up to `passes` passes at once, and returns how many. Every tile must be asleep, so
     /// that only the ring rotates and the escaped ships move.
     fn skip_sleeping_passes(&mut self, passes: &Count) -> Count {
-        let skipped =
+        // Escaped ships, if there are any, limit the passes that can be skipped.
+        let limited =
             self.escaped.skip_passes(passes.0.to_u128().unwrap_or(u128::MAX), self.stride);
-        let passes = skipped.map_or_else(|| passes.clone(), Count::from);
+        let passes = limited.map_or_else(|| passes.clone(), Count::from);
         let rotations = (&passes.0 % self.tile_map.ring_length()).to_usize().unwrap_or(0);
         self.tile_map.rotate_ring(rotations);
         passes
@@ -136,8 +144,8 @@ impl Tiles {
 
     /// Runs one pass, from an odd generation if `odd`. Returns false, without advancing, if tiles
     /// are so near the limits of `i64` that the stride must be 1.
-    fn run_pass(&mut self, odd: bool, threads: usize, meter: &mut Meter<'_>) -> Result<bool> {
-        meter.spend(PASS_WORK + self.tile_map.len() as Work / 32)?;
+    fn run_pass(&mut self, odd: bool, max_threads: usize, meter: &mut Meter<'_>) -> Result<bool> {
+        meter.spend(PASS_WORK + self.tile_map.len() as Work / TILES_PER_UNIT_OF_WORK)?;
         if !self.tile_map.grid.is_bounded() && self.escaped.search_is_due() {
             self.take_out_ships(odd, meter)?;
         }
@@ -152,7 +160,8 @@ impl Tiles {
         }
         self.wake_around_edits(meter)?;
         // A failure leaves the oldest buffer partly overwritten, but the current one intact.
-        self.visit_awake_tiles(odd, threads, meter).inspect_err(|_| self.force_full_passes())?;
+        self.visit_awake_tiles(odd, max_threads, meter)
+            .inspect_err(|_| self.force_full_passes())?;
         Ok(true)
     }
 
@@ -160,7 +169,7 @@ impl Tiles {
     fn visit_awake_tiles(
         &mut self,
         odd: bool,
-        threads: usize,
+        max_threads: usize,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
         if self.full_passes_left > 0 {
@@ -168,6 +177,7 @@ impl Tiles {
                 self.wake(id);
             }
         }
+        // A tile that was edited in the oldest buffer cannot keep those cells by sleeping.
         while let Some(id) = self.tile_map.past[0].edited.pop() {
             self.wake(id);
         }
@@ -179,9 +189,10 @@ impl Tiles {
         let mut pass_work = PASS_WORK;
         let mut start = 0;
         while start < self.visiting.len() {
-            let visits = start..self.visiting.len().min(start + VISITS_PER_BUDGET_CHECK * threads);
+            let visits =
+                start..self.visiting.len().min(start + VISITS_PER_BUDGET_CHECK * max_threads);
             let work = visit_work(&self.program, self.stride, &self.visiting[visits.clone()]);
-            let thread_count = (work / MIN_WORK_PER_THREAD).clamp(1, threads as Work);
+            let thread_count = (work / MIN_WORK_PER_THREAD).clamp(1, max_threads as Work);
             // The meter estimates elapsed time, and each extra thread adds about half the speed of
             // the first.
             meter.spend(if thread_count == 1 { work } else { work * 2 / (thread_count + 1) })?;
@@ -209,26 +220,30 @@ impl Tiles {
     /// the bands to wake and the tiles to create for the next pass.
     fn visit(&mut self, range: std::ops::Range<usize>, thread_count: usize, odd: bool) {
         let isa = self.isa;
-        let tiles = self.tile_map.len();
+        let tile_count = self.tile_map.len();
         let awake = &self.visiting[range];
-        let (inputs, mut all) =
+        let (inputs, mut all_tiles) =
             PassInputs::new(&mut self.tile_map, awake, &self.program, self.stride, odd);
         let inputs = &inputs;
         self.outputs.resize_with(self.outputs.len().max(thread_count), VisitOutput::default);
         // Lend the main awake set to the first thread, so that its output needs no merging.
         std::mem::swap(&mut self.awake, &mut self.outputs[0].woken);
         for output in &mut self.outputs[..thread_count] {
-            output.woken.resize_for(tiles);
+            output.woken.resize_for(tile_count);
         }
         if let [output] = &mut self.outputs[..thread_count] {
-            isa.run(VisitTiles { inputs, take: &mut |tiles| all.take_first(tiles), output });
+            isa.run(VisitTiles {
+                inputs,
+                next_chunk: &mut |count| all_tiles.take_first(count),
+                output,
+            });
         } else {
-            let queues = TileQueues::new(all, thread_count);
+            let queues = TileQueues::new(all_tiles, thread_count);
             let mut jobs = Vec::from_iter((0..thread_count).zip(&mut self.outputs));
             threads::for_each(&mut jobs, &|(thread, output)| {
                 isa.run(VisitTiles {
                     inputs,
-                    take: &mut |tiles| queues.take(*thread, tiles),
+                    next_chunk: &mut |count| queues.take(*thread, count),
                     output,
                 })
             });
@@ -246,11 +261,12 @@ impl Tiles {
     /// of `i64`.
     fn has_cell_beyond_i64(&self) -> bool {
         self.tile_map.near_i64_limit.iter().any(|&id| {
-            let (columns, rows) = self.tile_map.positions[id as usize].window_within(Rect::ALL);
-            let mut cells = (MARGIN..).zip(self.tile_map.past[0][id as usize].rows());
-            cells.any(|(row, &cells)| {
-                let is_row_outside = rows >> row & 1 == 0;
-                cells & !columns != 0 || (cells != 0 && is_row_outside)
+            let (columns_inside, rows_inside) =
+                self.tile_map.positions[id as usize].window_within(Rect::ALL);
+            let mut rows = (MARGIN..).zip(self.tile_map.past[0][id as usize].rows());
+            rows.any(|(window_row, &cells)| {
+                let is_row_outside = rows_inside >> window_row & 1 == 0;
+                cells & !columns_inside != 0 || (cells != 0 && is_row_outside)
             })
         })
     }

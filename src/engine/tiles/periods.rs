@@ -13,6 +13,9 @@ use super::buffer::CellBuffer;
 use super::tile::{TileCells, TileId};
 use crate::base::Meter;
 
+/// The shortest ring, which is also the one that the engine starts with.
+const MIN_RING_LENGTH: usize = 2;
+
 /// The longest ring, which is also the most passes in a watch. At a stride of four generations, it
 /// covers every period that divides 240.
 const MAX_RING_LENGTH: usize = 60;
@@ -54,6 +57,7 @@ impl PeriodDetector {
     fn better_ring_length(&self, length: usize) -> Option<usize> {
         let mut periods: Vec<usize> =
             self.periods.iter().copied().filter(|&period| !length.is_multiple_of(period)).collect();
+        // The watched tiles that cannot sleep now, including those that never repeated.
         let still_awake = periods.len() + self.watched.len();
         // Take the most common periods first, and skip any that would make the ring too long.
         periods.sort_unstable_by_key(|period| {
@@ -61,7 +65,8 @@ impl PeriodDetector {
             (std::cmp::Reverse(frequency), *period)
         });
         let better = periods.iter().fold(length, |length, &period| {
-            Some(lcm(length, period)).filter(|&longer| longer <= MAX_RING_LENGTH).unwrap_or(length)
+            let longer = lcm(length, period);
+            if longer <= MAX_RING_LENGTH { longer } else { length }
         });
         let sleepers = periods.iter().filter(|&&period| better.is_multiple_of(period)).count();
         (2 * sleepers > still_awake).then_some(better)
@@ -97,10 +102,10 @@ impl Tiles {
     /// Ends a watch, and lengthens or shortens the ring if the periods that were found call for it.
     fn end_watch(&mut self, meter: &Meter<'_>) {
         let detector = &mut self.period_detector;
-        let better = detector.better_ring_length(self.tile_map.ring_length());
+        let better_length = detector.better_ring_length(self.tile_map.ring_length());
         let visits = std::mem::take(&mut detector.visits);
         detector.watched.clear();
-        let Some(better) = better else {
+        let Some(better_length) = better_length else {
             detector.needless_visits = 0;
             // With a longer ring, a band stays awake for longer after each change. So give up the
             // long ring if more tiles are awake than before it was lengthened.
@@ -110,11 +115,14 @@ impl Tiles {
             return;
         };
         detector.needless_visits += visits;
-        let cost = VISITS_PER_FILLED_TILE * better as u64 * self.tile_map.len() as u64;
-        if detector.needless_visits >= cost && self.has_memory_for_ring(better, meter) {
+        let cost_in_visits =
+            VISITS_PER_FILLED_TILE * better_length as u64 * self.tile_map.len() as u64;
+        if detector.needless_visits >= cost_in_visits
+            && self.has_memory_for_ring(better_length, meter)
+        {
             self.period_detector =
                 PeriodDetector { awake_before: self.visiting.len(), ..PeriodDetector::default() };
-            self.lengthen_ring(better);
+            self.lengthen_ring(better_length);
         }
     }
 
@@ -128,10 +136,11 @@ impl Tiles {
     /// Returns whether memory allows a ring of `ring_length` buffers. A long ring must fit under
     /// the cap twice over, because new tiles are charged for only two buffers.
     fn has_memory_for_ring(&self, ring_length: usize, meter: &Meter<'_>) -> bool {
-        let extra = (ring_length as u64 - 2) * self.tile_map.len() as u64 * CellBuffer::TILE_BYTES;
-        extra == 0
-            || (extra <= MAX_EXTRA_BUFFER_BYTES
-                && meter.has_memory_for(2 * (self.memory_with_new_tiles(0) + extra)))
+        let extra_buffers = ring_length as u64 - MIN_RING_LENGTH as u64;
+        let extra_bytes = extra_buffers * self.tile_map.len() as u64 * CellBuffer::TILE_BYTES;
+        extra_bytes == 0
+            || (extra_bytes <= MAX_EXTRA_BUFFER_BYTES
+                && meter.has_memory_for(2 * (self.memory_with_new_tiles(0) + extra_bytes)))
     }
 
     /// Adds buffers until the ring has `ring_length` of them, which must be an even number.
@@ -147,8 +156,8 @@ impl Tiles {
 
     /// Shortens the ring to two buffers, by dropping the oldest ones.
     pub(super) fn shorten_ring(&mut self) {
-        if self.tile_map.ring_length() > 2 {
-            self.tile_map.past.drain(..self.tile_map.ring_length() - 2);
+        if self.tile_map.ring_length() > MIN_RING_LENGTH {
+            self.tile_map.past.drain(..self.tile_map.ring_length() - MIN_RING_LENGTH);
             self.force_full_passes();
         }
     }

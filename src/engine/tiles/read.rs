@@ -39,7 +39,7 @@ impl Tiles {
         mut visit: impl FnMut(TilePosition, TileId),
     ) {
         let corners = [(rect.left(), rect.top()), (rect.right(), rect.bottom())];
-        let [first, last] = corners.map(|corner| TilePosition::of_cell(corner.into()).0);
+        let [first, last] = corners.map(|corner| TilePosition::containing(corner.into()));
         let positions = Rect::from_corners(first, last);
         if positions.width() * positions.height() < self.tile_map.len() as u128 {
             for position in positions.points().map(|Point { x, y }| TilePosition { x, y }) {

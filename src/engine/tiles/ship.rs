@@ -33,7 +33,7 @@ pub(super) struct SmallShip {
     phases: Vec<Vec<Point>>,
     /// The bounding box of the first two cycles. It contains the ship throughout any pass (up to
     /// four generations) that starts in the first cycle.
-    swept: Rect,
+    first_swept_box: Rect,
     /// The cells that the ship moves right and down in one cycle.
     velocity: [i128; 2],
 }
@@ -58,6 +58,7 @@ impl SmallShip {
             max_cells: usize::MAX,
         };
         let mut phases = Vec::new();
+        // The closure cannot fail, so the result is always `Ok`.
         let Ok(found) = find_recurrence(cells, limits, |age, cells| {
             phases.push(cells.to_vec());
             isa.run(StepShipWindow { rows: &mut window.rows, program, odd: odd ^ (age % 2 == 1) });
@@ -79,16 +80,17 @@ impl SmallShip {
             phases.iter().flatten().flat_map(|&cell| [Some(cell), cell.checked_add(dx, dy)]);
         let ship = Self {
             start_time: now,
-            swept: Rect::bounding_box_of(two_cycles.flatten())?,
+            first_swept_box: Rect::bounding_box_of(two_cycles.flatten())?,
             phases,
             velocity: [dx.into(), dy.into()],
         };
+        // Reject a ship that would soon have to be put back for nearing the limits of `i64`.
         (ship.last_time() > now + CYCLE * I64_CLEARANCE).then_some(ship)
     }
 
     /// Returns the offset by which the completed cycles have moved the ship at `now`, and the cells
     /// of its current phase without that offset.
-    fn at(&self, now: i128) -> ([i128; 2], &[Point]) {
+    fn offset_and_phase(&self, now: i128) -> ([i128; 2], &[Point]) {
         let age = (now - self.start_time) as u128;
         let cycles = age / CYCLE as u128;
         let phase = age % CYCLE as u128;
@@ -98,7 +100,7 @@ impl SmallShip {
     /// Returns the live cells at `now`, which must be at most one pass after
     /// [`last_time`](Self::last_time).
     pub(super) fn cells(&self, now: i128) -> impl ExactSizeIterator<Item = Point> {
-        let ([dx, dy], cells) = self.at(now);
+        let ([dx, dy], cells) = self.offset_and_phase(now);
         cells.iter().map(move |cell| {
             Point::new((dx + i128::from(cell.x)) as i64, (dy + i128::from(cell.y)) as i64)
         })
@@ -107,9 +109,9 @@ impl SmallShip {
     /// Returns `[[left, right], [top, bottom]]` of a box that contains the ship for a cycle from
     /// `now`.
     #[inline]
-    fn swept(&self, now: i128) -> [[i128; 2]; 2] {
-        let ([dx, dy], _) = self.at(now);
-        let [[left, right], [top, bottom]] = self.swept.spans();
+    fn swept_box(&self, now: i128) -> [[i128; 2]; 2] {
+        let ([dx, dy], _) = self.offset_and_phase(now);
+        let [[left, right], [top, bottom]] = self.first_swept_box.spans();
         [[left + dx, right + dx], [top + dy, bottom + dy]]
     }
 
@@ -117,14 +119,18 @@ impl SmallShip {
     /// pass, along an axis on which it moves. Takes the larger value if it moves along both. The
     /// lead is zero or negative if the ship is not past the box.
     pub(super) fn lead(&self, others: Rect, now: i128) -> i128 {
-        let swept = self.swept(now);
+        let swept = self.swept_box(now);
         let others = others.spans();
-        let along = |axis: usize| match self.velocity[axis] {
-            0 => i128::MIN,
-            1.. => swept[axis][0] - others[axis][1],
-            _ => others[axis][0] - swept[axis][1],
+        let lead_along = |axis: usize| {
+            let [ship_min, ship_max] = swept[axis];
+            let [others_min, others_max] = others[axis];
+            match self.velocity[axis] {
+                0 => i128::MIN,
+                1.. => ship_min - others_max,
+                _ => others_min - ship_max,
+            }
         };
-        along(0).max(along(1))
+        lead_along(0).max(lead_along(1))
     }
 
     /// The smallest lead at which no other cell can affect the ship within one pass, even at one
@@ -133,18 +139,24 @@ impl SmallShip {
 
     /// Returns the last time at which the ship is still safely within the range of `i64`.
     pub(super) fn last_time(&self) -> i128 {
-        let swept = self.swept.spans();
+        let swept = self.first_swept_box.spans();
         let world = Rect::ALL.spans();
-        let along = |axis: usize| match self.velocity[axis] {
-            0 => u64::MAX.into(),
-            speed @ 1.. => (world[axis][1] - I64_CLEARANCE - swept[axis][1]) / speed,
-            speed => (world[axis][0] + I64_CLEARANCE - swept[axis][0]) / speed,
+        let cycles_along = |axis: usize| {
+            let [ship_min, ship_max] = swept[axis];
+            let [world_min, world_max] = world[axis];
+            match self.velocity[axis] {
+                // An axis on which the ship does not move sets no limit.
+                0 => u64::MAX.into(),
+                speed @ 1.. => (world_max - I64_CLEARANCE - ship_max) / speed,
+                speed => (world_min + I64_CLEARANCE - ship_min) / speed,
+            }
         };
-        self.start_time + CYCLE * along(0).min(along(1))
+        self.start_time + CYCLE * cycles_along(0).min(cycles_along(1))
     }
 
     /// Returns whether the two ships could touch at `now` or later.
     pub(super) fn may_meet(&self, other: &Self, now: i128) -> bool {
+        // Time 0 of the moving boxes is `now`.
         self.moving_box(now).times_near(&other.moving_box(now), 0, i128::MAX).is_some()
     }
 
@@ -152,7 +164,7 @@ impl SmallShip {
     /// cycle.
     fn moving_box(&self, now: i128) -> MovingBox {
         let [[left, right], [top, bottom]] =
-            self.swept(now).map(|span| span.map(|line| line as i64));
+            self.swept_box(now).map(|span| span.map(|line| line as i64));
         let velocity = Velocity { cells: self.velocity.map(|speed| speed as i64), time: 1 };
         MovingBox { rect: Rect::from_corners((left, top), (right, bottom)), velocity }
     }
@@ -176,6 +188,7 @@ impl ShipWindow {
         }
         let corner = Point::new(bounds.left(), bounds.top())
             .checked_add(-WINDOW_PADDING, -WINDOW_PADDING)?;
+        // The opposite corner must be within the range of `i64` too.
         corner.checked_add(63, 63)?;
         let mut rows = [0; 64];
         for cell in cells {
@@ -210,6 +223,7 @@ impl KernelJob for StepShipWindow<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
+        // There is only one window, so every lane gets a copy of it.
         let mut vectors = [L::splat(0); 64];
         for (vector, &row) in vectors.iter_mut().zip(&*self.rows) {
             *vector = L::splat(row);

@@ -59,9 +59,17 @@ impl TilePosition {
     /// row.
     pub(super) fn of_cell(cell: Point) -> (Self, u32, usize) {
         let block = Block::of(cell);
-        let (position, column, row) = Self::of_block(&block);
+        let (position, block_column, block_row) = Self::of_block(&block);
+        // The block has one bit set, which is bit `8 * y + x` for the cell's position in it.
         let bit = block.bits.trailing_zeros();
-        (position, MARGIN + 8 * column as u32 + bit % 8, 8 * row + bit as usize / 8)
+        (position, MARGIN + 8 * block_column as u32 + bit % 8, 8 * block_row + bit as usize / 8)
+    }
+
+    /// Returns the tile that holds `cell`.
+    #[inline]
+    pub(super) fn containing(cell: Point) -> Self {
+        let (position, _, _) = Self::of_cell(cell);
+        position
     }
 
     /// Returns the neighboring position in `direction`, which is an index into [`OFFSETS_3X3`].
@@ -87,12 +95,13 @@ impl TilePosition {
     pub(super) fn all_inside(rect: Rect) -> Option<Rect> {
         let [across, down] = rect.spans();
         let side = i128::from(SIDE);
-        // Tile 0 starts at column 0, but at row 1.
-        let along = |[first, last]: [i128; 2]| {
+        // Returns the first and last tiles that lie wholly within a span of cells, on one axis.
+        let tiles_within = |[first, last]: [i128; 2]| {
             ((first + side - 1).div_euclid(side) as i64, ((last + 1).div_euclid(side) - 1) as i64)
         };
-        let (left, right) = along(across);
-        let (top, bottom) = along(down.map(|row| row - 1));
+        let (left, right) = tiles_within(across);
+        // Tile 0 starts at column 0, but at row 1.
+        let (top, bottom) = tiles_within(down.map(|row| row - 1));
         (left <= right && top <= bottom).then(|| Rect::from_corners((left, top), (right, bottom)))
     }
 
@@ -155,12 +164,13 @@ impl TileCells {
     /// Returns the tiles, among this one and its neighbors, whose windows contain any of these live
     /// cells.
     pub(super) fn affected_tiles(&self) -> Directions {
-        // The occupied columns of the top band, of the whole tile and of the bottom band.
-        let bands = [union(&self.0[0].0), self.columns(), union(&self.0[BANDS - 1].0)];
+        // The live columns that are near the tiles above, beside and below this one: those of the
+        // top band, of the whole tile and of the bottom band.
+        let live_columns = [union(&self.0[0].0), self.columns(), union(&self.0[BANDS - 1].0)];
         (0..9)
             .map(|direction| {
-                Directions::from(bands[direction / 3] & strips(MARGIN)[direction % 3] != 0)
-                    << direction
+                let (row, column) = (direction / 3, direction % 3);
+                Directions::from(live_columns[row] & strips(MARGIN)[column] != 0) << direction
             })
             .sum()
     }

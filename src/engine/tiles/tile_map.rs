@@ -14,6 +14,9 @@ use crate::base::{HashMap, OFFSETS_3X3, Point, Rect, Result, out_of_memory, set_
 use crate::engine::slab::Slab;
 use crate::rule::Grid;
 
+/// The masks of a window's columns and rows when all of them are inside some rectangle.
+const WHOLE_WINDOW: (u64, u64) = (!0, !0);
+
 /// A tile's connections to the tiles that supply its margin.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -24,6 +27,14 @@ pub(super) struct Links {
     /// One more than the index of the tile's [`GridEdge`] in [`TileMap::edges`], or 0 if it has
     /// none.
     pub(super) edge: u32,
+}
+
+impl Links {
+    /// Returns the index of the tile's [`GridEdge`] in [`TileMap::edges`], if it has one.
+    #[inline(always)]
+    pub(super) fn edge_index(&self) -> Option<usize> {
+        self.edge.checked_sub(1).map(|index| index as usize)
+    }
 }
 
 /// All existing tiles. `positions`, `links` and each buffer are indexed by [`TileId`].
@@ -70,7 +81,6 @@ impl TileMap {
         self.links.len()
     }
 
-    /// Returns the length of the ring.
     pub(super) fn ring_length(&self) -> usize {
         self.past.len() + 1
     }
@@ -99,16 +109,17 @@ impl TileMap {
     /// Returns the tile at `position`, creating it if it is missing. Returns [`NO_TILE`] if the
     /// tile would lie wholly outside the grid.
     pub(super) fn find_or_create(&mut self, position: TilePosition) -> Result<TileId> {
-        let (columns, rows) =
-            if self.grid.is_bounded() { window_inside(position, &self.grid) } else { (!0, !0) };
-        if is_off_grid((columns, rows)) {
+        let inside_grid =
+            if self.grid.is_bounded() { window_inside(position, &self.grid) } else { WHOLE_WINDOW };
+        if is_off_grid(inside_grid) {
             return Ok(NO_TILE);
         }
         if let Some(&id) = self.ids.get(&position) {
             return Ok(id);
         }
-        // Reserve all memory first, so that a failure cannot leave a half-created tile.
+        // The new number of ids must fit in a `TileId` too, because it is the end of `ids()`.
         let id = TileId::try_from(self.len() + 1).map_err(out_of_memory)? - 1;
+        // Reserve all memory first, so that a failure cannot leave a half-created tile.
         self.ids.try_reserve(1).map_err(out_of_memory)?;
         self.positions.reserve(1)?;
         self.links.reserve(1)?;
@@ -128,10 +139,10 @@ impl TileMap {
                 self.links[neighbor as usize].around[opposite] = id;
             }
         }
-        if (columns, rows) != (!0, !0) {
+        if inside_grid != WHOLE_WINDOW {
             self.pending_edges.push(id);
         }
-        if position.window_within(Rect::ALL) != (!0, !0) {
+        if position.window_within(Rect::ALL) != WHOLE_WINDOW {
             self.near_i64_limit.push(id);
         }
         Ok(id)
@@ -156,12 +167,10 @@ impl TileMap {
         let tile = &self.current[id as usize];
         let position = self.positions[id as usize];
         let columns = std::num::NonZero::new(tile.columns())?;
-        let first = tile.rows().iter().position(|&row| row != 0)?;
-        let last = tile.rows().iter().rposition(|&row| row != 0)?;
-        Some(Rect::from_corners(
-            position.cell(columns.trailing_zeros(), first),
-            position.cell(columns.ilog2(), last),
-        ))
+        let top = tile.rows().iter().position(|&row| row != 0)?;
+        let bottom = tile.rows().iter().rposition(|&row| row != 0)?;
+        let (left, right) = (columns.trailing_zeros(), columns.ilog2());
+        Some(Rect::from_corners(position.cell(left, top), position.cell(right, bottom)))
     }
 
     /// Returns a tile's live cells, in reading order.

@@ -21,13 +21,13 @@ impl Tiles {
     fn validate(&self, odd: bool) -> Result<(), &'static str> {
         let require = |holds: bool, otherwise| if holds { Ok(()) } else { Err(otherwise) };
         let tile_map = &self.tile_map;
-        for tiles in tile_map.past.iter().chain([&tile_map.current]) {
+        for buffer in tile_map.past.iter().chain([&tile_map.current]) {
             require(
-                tiles[NO_TILE as usize] == TileCells::default(),
+                buffer[NO_TILE as usize] == TileCells::default(),
                 "the placeholder tile has cells",
             )?;
             require(
-                tiles.iter().all(|tile| tile.columns() & !TILE_COLUMNS == 0),
+                buffer.iter().all(|tile| tile.columns() & !TILE_COLUMNS == 0),
                 "a margin has cells",
             )?;
         }
@@ -39,12 +39,12 @@ impl Tiles {
             let neighbors =
                 (0..OFFSETS_3X3.len()).map(|direction| tile_map.find(position.neighbor(direction)));
             require(neighbors.eq(around), "a link leads to the wrong tile")?;
-            let cells = tile_map.bounds_of(id);
-            require(tile_map.current.has_cells(id) == cells.is_some(), "a tile is miscounted")?;
-            let Some(cells) = cells else { continue };
-            require(tile_map.grid.rect().contains_rect(cells), "a cell is off the grid")?;
+            let live_box = tile_map.bounds_of(id);
+            require(tile_map.current.has_cells(id) == live_box.is_some(), "a tile is miscounted")?;
+            let Some(live_box) = live_box else { continue };
+            require(tile_map.grid.rect().contains_rect(live_box), "a cell is off the grid")?;
             let holds_cells =
-                |bounds: Option<Rect>| bounds.is_some_and(|bounds| bounds.contains_rect(cells));
+                |bounds: Option<Rect>| bounds.is_some_and(|bounds| bounds.contains_rect(live_box));
             require(
                 self.escaped.tile_bounds().is_none_or(holds_cells),
                 "a cell is outside the tile bounds",
@@ -60,6 +60,7 @@ impl Tiles {
             return true;
         }
         let tile_map = &self.tile_map;
+        // Find the bands that the next pass will visit.
         let mut waking = self.awake.clone();
         waking.resize_for(tile_map.len());
         for &(id, directions) in &self.neighbor_requests {
@@ -68,27 +69,30 @@ impl Tiles {
                 waking.wake(around[direction as usize], ALL_BANDS);
             }
         }
-        // Leave out the edge tiles that cannot be checked yet: those whose `GridEdge` is not built,
-        // and all of them while edits have yet to wake the tiles across the joins.
-        let can_be_checked = |id: &u32| {
-            let is_at_edge = tile_map.links[*id as usize].edge != 0;
-            !tile_map.pending_edges.contains(id) && (!is_at_edge || self.edited.is_empty())
-        };
         for &id in self.edited.iter().chain(&tile_map.past[0].edited) {
             waking.wake(id, ALL_BANDS);
         }
-        let awake =
+        // Leave out the edge tiles that cannot be checked yet: those whose `GridEdge` is not built,
+        // and all of them while edits have yet to wake the tiles across the joins.
+        let can_be_checked = |id: &u32| {
+            let is_at_edge = tile_map.links[*id as usize].edge_index().is_some();
+            !tile_map.pending_edges.contains(id) && (!is_at_edge || self.edited.is_empty())
+        };
+        // Visit every band of the other tiles, into a copy of the oldest buffer.
+        let to_visit =
             &Vec::from_iter(tile_map.ids().filter(can_be_checked).map(|id| (id, ALL_BANDS)));
         let mut next = tile_map.past[0].to_vec();
         let mut output = VisitOutput::default();
         output.woken.resize_for(tile_map.len());
         let inputs = &PassInputs::read_only(tile_map, &self.program, self.stride, odd);
-        let mut all = TileChunk::new(awake, &mut next);
-        let take = &mut |tiles| all.take_first(tiles);
-        self.isa.run(VisitTiles { inputs, take, output: &mut output });
+        let mut all_tiles = TileChunk::new(to_visit, &mut next);
+        let next_chunk = &mut |count| all_tiles.take_first(count);
+        self.isa.run(VisitTiles { inputs, next_chunk, output: &mut output });
         tile_map.ids().all(|id| {
-            let (new, old) = (&next[id as usize].0, &tile_map.past[0][id as usize].0);
-            (0..BANDS).all(|band| waking.bands_of(id) >> band & 1 == 1 || new[band] == old[band])
+            let TileCells(new) = &next[id as usize];
+            let TileCells(old) = &tile_map.past[0][id as usize];
+            let will_wake = |band: usize| waking.bands_of(id) >> band & 1 == 1;
+            (0..BANDS).all(|band| will_wake(band) || new[band] == old[band])
         })
     }
 }
@@ -112,13 +116,14 @@ fn run_with_ring_length(
     let meter = &mut Meter::new(&budget);
     let mut tiles = Tiles::load(start, &Limits::new(), &Threads::default(), meter)?;
     let mut odd = start.generation().is_odd();
-    for &(mut left, edit) in calls {
+    for &(mut remaining, edit) in calls {
         if ring_length > tiles.tile_map.ring_length() {
             tiles.lengthen_ring(ring_length);
         }
-        while left > 0 {
-            let done = tiles.step(&Goal { generations: &left.into(), odd, work: 0 }, meter)?;
-            left -= done.saturating_u64();
+        while remaining > 0 {
+            // A work limit of 0 makes the engine return after each pass.
+            let done = tiles.step(&Goal { generations: &remaining.into(), odd, work: 0 }, meter)?;
+            remaining -= done.saturating_u64();
             odd ^= done.is_odd();
             prop_assert_eq!(tiles.validate(odd), Ok(()));
         }
@@ -166,9 +171,10 @@ proptest! {
 fn field_of(oscillator: &str) -> Pattern {
     let oscillator: Pattern = oscillator.parse().unwrap();
     let cells = Vec::from_iter(oscillator.cells().unwrap());
-    let corners = Rect::new(0, 0, 8, 8).unwrap().points();
-    let copies = corners
-        .flat_map(|at| cells.iter().map(move |cell| (cell.x + 31 * at.x, cell.y + 31 * at.y)));
+    let slots = Rect::new(0, 0, 8, 8).unwrap().points();
+    let copies = slots.flat_map(|slot| {
+        cells.iter().map(move |cell| (cell.x + 31 * slot.x, cell.y + 31 * slot.y))
+    });
     Pattern::from_cells(Rule::LIFE, copies).unwrap()
 }
 
@@ -191,6 +197,7 @@ fn oscillators_of_periods_3_5_and_15_fall_asleep() {
 #[test]
 fn a_ring_is_cut_back_when_memory_is_short() {
     let mut tiles = run_and_validate(&field_of(PENTADECATHLON), &[(6000, None)]).unwrap();
+    // The period is 15 passes, and a ring's length must be even.
     assert_eq!(tiles.tile_map.ring_length(), 30);
     let budget = Budget::new().memory(2 * tiles.memory_with_new_tiles(0));
     tiles.set(Point::new(9000, 0), 1, &Meter::new(&budget)).unwrap();

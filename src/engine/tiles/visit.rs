@@ -23,7 +23,8 @@ use crate::rule::Topology;
 const TILES_PER_CHUNK: usize = 64;
 
 /// The capacity of a list of runs. Runs are at least three bands apart, so a tile has at most four.
-/// [`sort_runs`] also writes one entry past the last run, and a power of two avoids bounds checks.
+/// The capacity is twice that, because [`sort_runs`] also writes one entry past the last run, and a
+/// power of two avoids bounds checks.
 const MAX_RUNS: usize = 8 * TILES_PER_CHUNK;
 type RunList = [BandRun; MAX_RUNS];
 
@@ -58,7 +59,7 @@ pub(super) struct PassInputs<'a> {
     /// every generation.
     pub(super) has_walls: bool,
     /// Whether enough tiles are awake to make prefetching worthwhile.
-    is_large: bool,
+    should_prefetch: bool,
     /// Whether to flag every group of tiles in [`AwakeBands`] at the start, so that waking a tile
     /// need not flag its group.
     is_crowded: bool,
@@ -80,11 +81,21 @@ impl<'a> PassInputs<'a> {
     ) -> (Self, TileChunk<'a>) {
         let TileMap { grid, links, current, past, edges, .. } = tile_map;
         let has_walls = grid.topology == Topology::Plane;
-        let is_large = awake.len() > MAX_CACHED_TILES;
+        let should_prefetch = awake.len() > MAX_CACHED_TILES;
         let is_crowded = awake.len() * CROWDED_RATIO >= links.len();
         let chunk = TileChunk::new(awake, past[0].tiles_mut());
         (
-            Self { program, stride, odd, has_walls, is_large, is_crowded, current, links, edges },
+            Self {
+                program,
+                stride,
+                odd,
+                has_walls,
+                should_prefetch,
+                is_crowded,
+                current,
+                links,
+                edges,
+            },
             chunk,
         )
     }
@@ -104,7 +115,7 @@ impl<'a> PassInputs<'a> {
             stride,
             odd,
             has_walls,
-            is_large: true,
+            should_prefetch: true,
             is_crowded: false,
             current,
             links,
@@ -115,7 +126,7 @@ impl<'a> PassInputs<'a> {
     /// Returns a tile's data about the edge of the grid, if it has any.
     #[inline(always)]
     pub(super) fn edge_of(&self, id: TileId) -> Option<&GridEdge> {
-        self.links[id as usize].edge.checked_sub(1).map(|index| &self.edges[index as usize])
+        self.links[id as usize].edge_index().map(|index| &self.edges[index])
     }
 }
 
@@ -136,7 +147,7 @@ pub(super) struct VisitOutput {
 pub(super) struct VisitTiles<'a, 's> {
     pub(super) inputs: &'a PassInputs<'a>,
     /// Returns the next chunk, of at most the given number of tiles.
-    pub(super) take: &'a mut dyn FnMut(usize) -> Option<TileChunk<'s>>,
+    pub(super) next_chunk: &'a mut dyn FnMut(usize) -> Option<TileChunk<'s>>,
     pub(super) output: &'a mut VisitOutput,
 }
 
@@ -145,21 +156,22 @@ impl KernelJob for VisitTiles<'_, '_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { inputs, take, output } = self;
+        let Self { inputs, next_chunk, output } = self;
         let scratch = output.scratch.get_or_insert_with(|| Box::new(VisitScratch::zeroed()));
         let rows: &mut [L] = bytemuck::cast_slice_mut(&mut scratch.rows);
         let mut waker = output.woken.waker();
         if inputs.is_crowded {
             waker.flag_all();
         }
-        while let Some(mut chunk) = take(TILES_PER_CHUNK) {
-            if inputs.is_large {
+        while let Some(mut chunk) = next_chunk(TILES_PER_CHUNK) {
+            if inputs.should_prefetch {
                 for &(id, _) in chunk.awake {
                     prefetch(inputs.links.as_ptr().wrapping_add(id as usize));
                 }
             }
             let sorted = sort_runs(chunk.awake, &mut scratch.runs);
-            let mut ahead = if inputs.is_large { sorted } else { &[] }.iter();
+            // The runs that have yet to be prefetched.
+            let mut ahead = if inputs.should_prefetch { sorted } else { &[] }.iter();
             prefetch_runs(inputs, &mut ahead, PREFETCHED_RUNS, &chunk);
             for batch in sorted.chunks(L::COUNT) {
                 let changes = advance_batch(inputs, batch, rows, &mut chunk, &mut ahead);
@@ -171,15 +183,17 @@ impl KernelJob for VisitTiles<'_, '_> {
     }
 }
 
-/// Splits the awake bands of `tiles` into runs, and returns the runs, tallest first.
+/// Splits the awake bands of `tiles` into runs, and returns the runs, tallest first. The two lists
+/// are scratch space. No `%` here changes an index, but each avoids a bounds check.
 #[inline(always)]
 fn sort_runs<'a>(tiles: &[(TileId, Bands)], [runs, sorted]: &'a mut [RunList; 2]) -> &'a [BandRun] {
-    // This is a counting sort. The array first counts the runs of each height, and then holds the
-    // index at which the next run of that height goes.
+    // This is a counting sort. `slots` is indexed by height. It first counts the runs of each
+    // height, and then holds the index at which the next run of that height goes.
     let mut slots = [0usize; 16];
     for (run, &(id, bands)) in runs.iter_mut().zip(tiles) {
         // Fill each gap of one or two sleeping bands, since advancing them costs less than a
-        // separate window does. Widening and then narrowing by one band does that.
+        // separate window does. Widening and then narrowing by one band does that. The mask is
+        // shifted left meanwhile, so that band 0 can widen too.
         let bands = u32::from(bands) << 1;
         let widened = bands | bands << 1 | bands >> 1;
         let remaining = ((widened & widened << 1 & widened >> 1) >> 1) as Bands;
@@ -198,11 +212,13 @@ fn sort_runs<'a>(tiles: &[(TileId, Bands)], [runs, sorted]: &'a mut [RunList; 2]
         let run =
             BandRun { id, first: first as u8, height: height as u8, remaining: bands & carried };
         runs[count % MAX_RUNS] = run;
+        // Always write the new entry, but keep it only if it has bands left.
         runs[end % MAX_RUNS] = run;
         end += usize::from(run.remaining != 0);
         count += 1;
         slots[height as usize % 16] += 1;
     }
+    // The runs of each height start after all taller runs.
     let mut taller = 0;
     for slot in slots[1..=BANDS].iter_mut().rev() {
         taller += std::mem::replace(slot, taller);
@@ -243,7 +259,7 @@ fn wake_around(
             neighbor_requests.push((id, missing));
         }
     }
-    if let Some(edge) = edge.filter(|_| changes.by_strip()[1] != 0) {
+    if let Some(edge) = edge.filter(|_| changes.any()) {
         for (source, bands) in edge.affected_across_joins(changes.by_strip()) {
             waker.wake(source, bands);
         }
@@ -255,6 +271,9 @@ fn wake_around(
 fn missing_neighbors(around: &[TileId; 9], changes: ChangedBands) -> Directions {
     let affected_bands = changes.affected_bands();
     (0..9)
-        .map(|to| Directions::from((around[to] == NO_TILE) & (affected_bands[to] != 0)) << to)
+        .map(|direction| {
+            let is_missing = (around[direction] == NO_TILE) & (affected_bands[direction] != 0);
+            Directions::from(is_missing) << direction
+        })
         .sum()
 }
