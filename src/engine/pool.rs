@@ -36,6 +36,7 @@ impl Pool {
             // An error with a source means that threads could not be started. An error without one
             // means only that the global pool already exists.
             Err(error) if error.source().is_some() => Self::None,
+            // A global pool that already exists in a forked child may be the parent's.
             Err(_) if is_child_of_fork() => Self::start(rayon::current_num_threads()),
             Err(_) => Self::Ambient,
         })
@@ -117,6 +118,7 @@ impl PerProcess {
             return Pool::None;
         }
         let current = process::id();
+        // Claim this link if it is free. If an ancestor has claimed it, try the next one.
         match self.process.compare_exchange(0, current, Ordering::Relaxed, Ordering::Relaxed) {
             Err(ancestor) if ancestor != current => self.next.get_or_init(Box::default).get(choose),
             _ => self.pool.get_or_init(choose).clone(),
@@ -143,7 +145,8 @@ mod tests {
 
     #[test]
     fn a_thread_that_asks_while_another_starts_the_pool_gets_that_pool() {
-        let (pools, started) = (PerProcess::new(), Barrier::new(2));
+        let pools = PerProcess::new();
+        let started = Barrier::new(2);
         thread::scope(|scope| {
             scope.spawn(|| {
                 pools.get(|| {

@@ -15,6 +15,9 @@ const HUGE_PAGE_BYTES: usize = 2 << 20;
 /// than the small pages that it replaces.
 const MIN_MAP_BYTES: usize = HUGE_PAGE_BYTES / 2;
 
+/// The smallest capacity that [`Slab::reserve`] allocates.
+const MIN_CAPACITY: usize = 8;
+
 /// Returns the most memory that `bytes` of values can take in a growing slab.
 ///
 /// A memory map uses only the pages that are touched. On the heap, growing allocates twice the
@@ -93,7 +96,7 @@ impl<T: Zeroable> Slab<T> {
         if more <= self.capacity - self.len {
             return Ok(());
         }
-        self.set_capacity(self.len.saturating_add(more).max(2 * self.capacity).max(8))
+        self.set_capacity(self.len.saturating_add(more).max(2 * self.capacity).max(MIN_CAPACITY))
     }
 
     /// Shortens the slab to at most `len` values, and releases the memory of the rest.
@@ -109,10 +112,11 @@ impl<T: Zeroable> Slab<T> {
     pub(super) fn truncate_and_clear(&mut self, len: usize, used: usize) {
         self.truncate(len);
         // A map keeps whole pages and may not have shrunk at all, so zero the values that remain in
-        // it.
-        let kept = std::mem::replace(&mut self.len, used.min(self.capacity));
-        self[kept..].fill_with(T::zeroed);
-        self.len = kept;
+        // it. The slab is lengthened for a moment to reach them.
+        let kept_len = self.len;
+        self.len = used.min(self.capacity);
+        self[kept_len..].fill_with(T::zeroed);
+        self.len = kept_len;
     }
 
     /// Returns the bytes in use. Pages of a map that were never touched are not counted.
@@ -163,9 +167,9 @@ impl<T: Zeroable> Slab<T> {
                     .map_err(out_of_memory)?;
                 // A map that has shrunk may end in the middle of a dropped value. Zero that part,
                 // or growing would bring it back.
-                let whole_values = map.len() - map.len() % size_of::<T>();
+                let end_of_last_value = map.len() - map.len() % size_of::<T>();
                 if capacity < self.capacity {
-                    map[whole_values..].fill(0);
+                    map[end_of_last_value..].fill(0);
                 }
             }
             #[cfg(target_os = "linux")]
@@ -213,6 +217,7 @@ impl<T: Zeroable> Slab<T> {
 /// `map` must be anonymous, and each value's place in it must hold zeros or a valid `T`.
 #[cfg(target_os = "linux")]
 unsafe fn values_in<T: Zeroable>(map: &mut memmap2::MmapMut) -> &mut [T] {
+    // A map starts on a page, which is at least 4,096 bytes, and never drops its values.
     const { assert!(align_of::<T>() <= 4096 && !std::mem::needs_drop::<T>()) };
     // SAFETY: an anonymous map starts on a page, which is aligned for `T`. The caller vouches for
     // its contents, `T` allows zeros, and the slice borrows the map exclusively.

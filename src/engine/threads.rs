@@ -12,6 +12,7 @@ use std::time::Duration;
 pub(crate) struct Threads {
     /// The limit. `None` means the caller's own pool, or else all cores.
     max_threads: Option<usize>,
+    /// The pool to use if `max_threads` is more than 1.
     #[cfg(feature = "threads")]
     dedicated: super::pool::LazyPool,
 }
@@ -63,10 +64,12 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], visit: &(impl Fn(&mut T) + Sync
 }
 
 /// Waits for another thread that is expected to finish soon. It first spins, then yields, and
-/// finally sleeps, so a short wait avoids the cost of being woken. It holds the number of waits so
-/// far.
+/// finally sleeps, so a short wait avoids the cost of being woken.
 #[derive(Default)]
-pub(super) struct Backoff(u32);
+pub(super) struct Backoff {
+    /// The number of calls to [`wait`](Self::wait) so far.
+    waits: u32,
+}
 
 impl Backoff {
     /// After this many waits, the other thread may need this core, so yield it.
@@ -76,8 +79,8 @@ impl Backoff {
 
     /// Waits briefly. Call this in a loop until the awaited condition holds.
     pub(super) fn wait(&mut self) {
-        self.0 = self.0.saturating_add(1);
-        match self.0 {
+        self.waits = self.waits.saturating_add(1);
+        match self.waits {
             ..Self::YIELD_AFTER_WAITS => std::hint::spin_loop(),
             Self::YIELD_AFTER_WAITS..Self::SLEEP_AFTER_WAITS => std::thread::yield_now(),
             _ => std::thread::sleep(Duration::from_micros(50)),

@@ -4,8 +4,9 @@
 //! 32x32 center as a leaf. The kernel calls those 64x64 cells a *window*. It steps several windows
 //! at once, one in each lane of its vectors.
 //!
-//! History rules use these leaves too, for their live cells and for their markings. `history.rs`
-//! has the table that maps a state to bits.
+//! History rules use these leaves too. A root then has four trees of them: two *layers* of live
+//! cells, and two *markings* for the cells that have changed and the cells that are marked.
+//! `history.rs` has the table that maps a state to those bits.
 
 use super::id_list::IdList;
 use super::leaf::{BlockPosition, Leaf};
@@ -109,7 +110,7 @@ impl Leaf for BitLeaf {
         Ok(leaves)
     }
 
-    fn population(store: &Store, leaf: NodeId, _: bool) -> u32 {
+    fn population(store: &Store, leaf: NodeId, _is_marked: bool) -> u32 {
         Self::from_entry(store.leaf(leaf)).iter().map(|word| word.count_ones()).sum()
     }
 
@@ -125,7 +126,7 @@ pub(crate) fn can_hold(pattern: &Pattern) -> bool {
     rule.is_two_state() || (rule.is_marked() && pattern.highest_state() < BOUNDARY)
 }
 
-/// Returns an error for History's boundary state and above, which these leaves cannot hold.
+/// Returns an error for History's boundary state (6) and above, which these leaves cannot hold.
 fn require_supported_state(state: State) -> Result<()> {
     if state < BOUNDARY {
         return Ok(());
@@ -137,7 +138,8 @@ fn require_supported_state(state: State) -> Result<()> {
 /// `history.rs`. All live cells go in the first layer.
 fn bits_of_trees(states: &StateBlock) -> [u64; 4] {
     let [ones, twos, fours] = [0, 1, 2].map(|bit| plane(states, bit));
-    [ones, 0, twos, fours | (twos & ones)]
+    let marked = fours | (twos & ones);
+    [ones, 0, twos, marked]
 }
 
 /// Returns the 8x8 block at `position` in each of four leaves.
@@ -151,6 +153,7 @@ const LOW_HALF: u64 = u32::MAX as u64;
 /// Returns the first of the eight words that hold the block at `position`, and the shift of the
 /// block's byte within each word. A leaf has 4x4 blocks.
 fn word_and_shift([column, row]: BlockPosition) -> (usize, usize) {
+    // Block rows 0 and 1 are in the low halves of the words, and rows 2 and 3 in the high halves.
     (8 * (row % 2), 8 * column + 32 * (row / 2))
 }
 
@@ -197,6 +200,7 @@ pub(crate) fn leaf_of(tree: &Tree, node: usize, bits: impl Fn(NodeId) -> u64) ->
         for (inner, &block) in tree.nodes(BIT_LEAF_LEVEL - 1)[quadrant as usize].iter().enumerate()
         {
             if block != EMPTY {
+                // `outer` and `inner` are quadrant indices: bit 0 means east, and bit 1 south.
                 let position = [outer % 2 * 2 + inner % 2, outer / 2 * 2 + inner / 2];
                 toggle_block(&mut leaf, position, bits(block));
             }
@@ -212,11 +216,12 @@ pub(crate) fn cut_out(store: &Store, quadrants: Quadrants, left: usize, top: usi
     // The bits that come from the western leaf, in both halves of a word, so that two rows are
     // shifted at once.
     let from_west = (LOW_HALF >> left) * (1 + (1 << 32));
-    // Element `r` gets rows `r` and `r + 16` of the 64 rows, cut to the 32 columns.
-    let mut rows = [0; 48];
+    // Element `r` gets rows `r` and `r + 16` of the 64 rows, cut to the 32 columns. The northern
+    // leaves fill elements 0 to 15, and the southern leaves 32 to 47.
+    let mut row_pairs = [0; 48];
     for (half, [west, east]) in quadrants.as_chunks().0.iter().enumerate() {
         let (west, east) = (store.leaf(*west), store.leaf(*east));
-        for (word, row_pair) in rows[32 * half..][..16].iter_mut().enumerate() {
+        for (word, row_pair) in row_pairs[32 * half..][..16].iter_mut().enumerate() {
             let west_cells = (west.word(word) >> left) & from_west;
             let east_cells = (east.word(word) << (32 - left)) & !from_west;
             *row_pair = west_cells | east_cells;
@@ -225,9 +230,9 @@ pub(crate) fn cut_out(store: &Store, quadrants: Quadrants, left: usize, top: usi
     // The elements in between pair a lower row of the northern leaves with an upper row of the
     // southern leaves.
     for word in 16..32 {
-        rows[word] = rows[word - 16] >> 32 | rows[word + 16] << 32;
+        row_pairs[word] = (row_pairs[word - 16] >> 32) | (row_pairs[word + 16] << 32);
     }
-    std::array::from_fn(|word| rows[top % 32 + word])
+    std::array::from_fn(|word| row_pairs[top % 32 + word])
 }
 
 /// Prefetches the leaves of `nodes` into the CPU cache. Each leaf takes two cache lines.
@@ -260,19 +265,20 @@ pub(crate) fn fill_rows<L: Lanes, const LAYERS: usize>(
     entries: &[RecordEntry],
     layers: [&[Quadrants]; LAYERS],
 ) {
-    // First copy the words of the leaves into their lanes unchanged.
-    let leaves = rows.as_chunks_mut::<16>().0;
+    // First copy the 16 words of each quadrant's leaf into its lane unchanged.
+    let words_by_quadrant = rows.as_chunks_mut::<16>().0;
     let count = layers[0].len().min(L::COUNT);
     for window in 0..count {
-        for (quadrant, words) in leaves.iter_mut().enumerate() {
-            let layers = layers.map(|nodes| &entries[nodes[window][quadrant] as usize]);
+        for (quadrant, words) in words_by_quadrant.iter_mut().enumerate() {
+            let leaves = layers.map(|nodes| &entries[nodes[window][quadrant] as usize]);
             for (word, lanes) in words.iter_mut().enumerate() {
                 lanes.lanes_mut()[window] =
-                    layers.iter().fold(0, |all, leaf| all | leaf.word(word));
+                    leaves.iter().fold(0, |all, leaf| all | leaf.word(word));
             }
         }
     }
-    // Then rearrange the half words into rows of 64 cells, for all lanes at once.
+    // Then rearrange the half words into rows of 64 cells, for all lanes at once. The low halves of
+    // a western and an eastern word make one row, and their high halves make the row 16 below it.
     let low = L::splat(LOW_HALF);
     for half in rows.as_chunks_mut::<32>().0 {
         for word in 0..16 {
@@ -289,7 +295,9 @@ pub(crate) fn centers<L: Lanes>(rows: &[L; 64]) -> [L; 16] {
     let mut words = [L::splat(0); 16];
     let low = L::splat(LOW_HALF);
     for (index, word) in words.iter_mut().enumerate() {
-        *word = rows[index + 16].west(16).and(low).or(rows[index + 32].east(16).and_not(low));
+        let low_row = rows[index + 16].west(16).and(low);
+        let high_row = rows[index + 32].east(16).and_not(low);
+        *word = low_row.or(high_row);
     }
     words
 }
@@ -321,7 +329,8 @@ impl KernelJob for TwoStateBaseCases<'_, '_> {
         let mut stack = WindowStack::<L>::new();
         prefetch_leaves(store, &nodes[..nodes.len().min(L::COUNT)]);
         for (index, group) in nodes.chunks(L::COUNT).enumerate() {
-            prefetch_leaves(store, nodes.chunks(L::COUNT).nth(index + 1).unwrap_or(&[]));
+            let next_group = nodes.chunks(L::COUNT).nth(index + 1).unwrap_or(&[]);
+            prefetch_leaves(store, next_group);
             fill(&mut stack, store, [group]);
             stack.advance(program, generations as usize, odd);
             let words = self::centers(&stack.rows);

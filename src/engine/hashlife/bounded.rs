@@ -16,7 +16,8 @@ use crate::rule::{Grid, Topology};
 const WRITE_WORK: Work = 400;
 
 /// Returns a strip along each edge of the grid, which covers the lines from `near` to `far` cells
-/// outside that edge. Distance 0 is the grid's own outermost line.
+/// outside that edge. Distance 0 is the grid's own outermost line. A width or height of 0 means
+/// that the grid has no edges in that direction.
 fn borders(grid: &Grid, near: i64, far: i64) -> Vec<Rect> {
     let rect = grid.rect();
     let outer = rect.grown(far.unsigned_abs());
@@ -34,18 +35,20 @@ fn borders(grid: &Grid, near: i64, far: i64) -> Vec<Rect> {
 }
 
 impl<T: Leaf> Store<T> {
-    /// Returns `root` with a ghost for each cell on a joined edge. `cells` is the bounding box of
+    /// Returns `root` with a ghost for each cell on a joined edge. `bounds` is the bounding box of
     /// its live cells.
     pub(super) fn with_ghosts(
         &mut self,
         mut root: Root,
-        cells: &Bounds,
+        bounds: &Bounds,
         grid: &Grid,
         meter: &mut Meter<'_>,
     ) -> Result<Root> {
-        let interior =
+        // Cells along the edges are addressed with `i64` coordinates, and new ones may appear up to
+        // two lines beyond `bounds`.
+        let addressable =
             Rect::from_corners((i64::MIN + 2, i64::MIN + 2), (i64::MAX - 2, i64::MAX - 2));
-        if !cells.is_within(interior) {
+        if !bounds.is_within(addressable) {
             let cause = "a pattern that touches the edge of a strip cannot be advanced beyond the \
                          range of i64";
             return Err(Error::new(ErrorKind::OutOfRange, cause));
@@ -53,11 +56,13 @@ impl<T: Leaf> Store<T> {
         if grid.topology == Topology::Plane {
             return Ok(root);
         }
+        // By the coordinates of a block: a bit for each ghost in it, and the ghosts' states.
         let mut ghosts = HashMap::default();
-        // History's markings need no ghosts, since they do not affect their neighbors. They may
-        // also cover far more of the edge than the live cells do.
+        let outermost_lines = borders(grid, 0, 0);
+        // The root's markings (the extra states of History rules) need no ghosts, since they do not
+        // affect their neighbors. They may also cover far more of the edge than the live cells do.
         let along_edges =
-            self.blocks_along(Root { markings: [EMPTY; 2], ..root }, borders(grid, 0, 0), meter)?;
+            self.blocks_along(Root { markings: [EMPTY; 2], ..root }, outermost_lines, meter)?;
         for mut block in along_edges {
             self.charge_for_block(ghosts.allocation_size(), meter)?;
             let states = self.read(root, block);
@@ -65,11 +70,11 @@ impl<T: Leaf> Store<T> {
                 // `pop` returns the cells in the same order as `set_bit_indexes` returns their
                 // bits.
                 let Some(cell) = block.pop() else { break };
-                for image in grid.images(cell) {
-                    let Block { x, y, bits } = Block::of(image);
-                    let (cells, states) = ghosts.entry((x, y)).or_insert((0, NO_STATES));
-                    *cells |= bits;
-                    states[bits.trailing_zeros() as usize] = state;
+                for ghost in grid.images(cell) {
+                    let Block { x, y, bits } = Block::of(ghost);
+                    let (ghost_bits, ghost_states) = ghosts.entry((x, y)).or_insert((0, NO_STATES));
+                    *ghost_bits |= bits;
+                    ghost_states[bits.trailing_zeros() as usize] = state;
                 }
             }
         }
@@ -87,6 +92,7 @@ impl<T: Leaf> Store<T> {
         grid: &Grid,
         meter: &mut Meter<'_>,
     ) -> Result<Root> {
+        // Ghosts are one line outside the grid, and cells can be born one line beyond them.
         let outside = self.blocks_along(root, borders(grid, 1, 2), meter)?;
         for &block in &outside {
             self.charge_for_block(size_of_val(&*outside), meter)?;
@@ -103,6 +109,7 @@ impl<T: Leaf> Store<T> {
         borders: Vec<Rect>,
         meter: &mut Meter<'_>,
     ) -> Result<Vec<Block>> {
+        // The view of live cells is quicker, and is complete if there are no markings.
         match T::live_cells(self, root).filter(|_| root.markings == [EMPTY; 2]) {
             Some(cells) => self.list_blocks(&cells, borders, meter),
             None => self.list_blocks(&self.state_view(root), borders, meter),
@@ -127,9 +134,10 @@ impl<T: Leaf> Store<T> {
 
     /// Charges one block to the meter, and checks the memory cap. An edge may have far more blocks
     /// than the tree has nodes, so the blocks must be counted too. `list_bytes` is the size of the
-    /// caller's list of blocks, which may be about to double.
+    /// caller's list of blocks. It counts three times, since it may be about to be copied to a list
+    /// of twice the size.
     fn charge_for_block(&self, list_bytes: usize, meter: &mut Meter<'_>) -> Result<()> {
         meter.spend(WRITE_WORK)?;
-        meter.require_memory(self.bytes(1) + 3 * list_bytes as u64)
+        meter.require_memory(self.bytes_after_adding(1) + 3 * list_bytes as u64)
     }
 }

@@ -33,12 +33,13 @@ impl<T: Leaf> Store<T> {
     }
 
     /// Builds the first `N` trees of a root, with the same structure as the pattern's tree `shape`.
-    /// `piece` converts one piece-sized node of `shape`, given its id, to a piece for each tree.
+    /// `convert_piece` converts one piece-sized node of `shape`, given its id, to a piece for each
+    /// tree.
     pub(crate) fn import<const N: usize>(
         &mut self,
         shape: &Tree,
         meter: &mut Meter<'_>,
-        mut piece: impl FnMut(&mut Self, usize) -> Result<[NodeId; N]>,
+        mut convert_piece: impl FnMut(&mut Self, usize) -> Result<[NodeId; N]>,
     ) -> Result<Root> {
         self.ensure_levels(shape.root_level())?;
         // For each node of `shape` on the current level, its id in each of the new trees.
@@ -49,7 +50,7 @@ impl<T: Leaf> Store<T> {
             for id in 0..shape.level_len(level) {
                 meter.spend(IMPORT_WORK)?;
                 if level == T::PIECE_LEVEL {
-                    ids.push(piece(self, id)?);
+                    ids.push(convert_piece(self, id)?);
                     continue;
                 }
                 let quadrants = shape.nodes(level)[id];
@@ -69,15 +70,14 @@ impl<T: Leaf> Store<T> {
         if root.level < min_root_level(target) {
             return NO_STATES;
         }
-        let mut piece = root.trees();
+        let mut ids = root.trees();
         for level in (T::PIECE_LEVEL + 1..=root.level).rev() {
-            piece =
-                piece.map(|id| self.quadrants(level, id)[quadrant_containing(target, level, root)]);
-            if piece == [EMPTY; 4] {
+            ids = ids.map(|id| self.quadrants(level, id)[quadrant_containing(target, level, root)]);
+            if ids == [EMPTY; 4] {
                 return NO_STATES;
             }
         }
-        T::states(self, piece, Self::position_in_piece(target))
+        T::states(self, ids, Self::position_in_piece(target))
     }
 
     /// Returns a copy of `root` with one block edited. Each cell whose bit is set in `target`
@@ -117,14 +117,15 @@ impl<T: Leaf> Store<T> {
 
     /// Returns the position of a block within the piece that contains it.
     fn position_in_piece(target: Block) -> BlockPosition {
-        let blocks = 1 << (T::PIECE_LEVEL - tree::LEAF_LEVEL);
-        [target.x, target.y].map(|coordinate| (coordinate & (blocks - 1)) as usize)
+        let side_in_blocks = 1 << (T::PIECE_LEVEL - tree::LEAF_LEVEL);
+        [target.x, target.y].map(|coordinate| (coordinate & (side_in_blocks - 1)) as usize)
     }
 }
 
 /// Returns the lowest level of a root that contains the block. A root extends 2^(level - 4) blocks
 /// each way from the origin.
 fn min_root_level(target: Block) -> u32 {
+    // The XOR with the sign turns -1, -2, ... into 0, 1, ..., so both directions count alike.
     let magnitude_bits =
         |coordinate: i64| i64::BITS - (coordinate ^ (coordinate >> 63)).leading_zeros();
     4 + magnitude_bits(target.x).max(magnitude_bits(target.y))
@@ -134,11 +135,13 @@ fn min_root_level(target: Block) -> u32 {
 /// contains it.
 #[inline]
 fn quadrant_containing(target: Block, level: u32, root: Root) -> usize {
-    // The shift is limited to 63, because every higher bit of a coordinate would equal its sign
-    // bit.
-    let half = |coordinate: i64| (coordinate >> (level - 4).min(63) & 1) as usize;
-    // The root is centered on the origin, so its first half has the negative coordinates.
-    (2 * half(target.y) + half(target.x)) ^ if level == root.level { 3 } else { 0 }
+    // A quadrant is 2^(level - 4) blocks wide, so that bit of a coordinate selects the half. The
+    // shift is limited to 63, because every higher bit would equal the sign bit.
+    let half = |coordinate: i64| ((coordinate >> (level - 4).min(63)) & 1) as usize;
+    // The root is centered on the origin. Its first halves have the negative coordinates, in which
+    // that bit is set, so both bits are flipped there.
+    let flip = if level == root.level { 0b11 } else { 0 };
+    (2 * half(target.y) + half(target.x)) ^ flip
 }
 
 /// The highest level whose population always fits a `u64`.
@@ -149,21 +152,22 @@ const MAX_U64_LEVEL: u32 = 31;
 pub(super) type NodeTotals = HashMap<(u32, NodeId), u64>;
 
 impl<T: Leaf> Store<T> {
-    /// Returns the number of live cells. `known` caches the populations of nodes up to
+    /// Returns the number of live cells. `totals` caches the populations of nodes up to
     /// [`MAX_U64_LEVEL`], and can be reused for the next count. `is_marked` is as in
     /// [`Leaf::population`].
-    pub(super) fn population(&self, root: Root, is_marked: bool, known: &mut NodeTotals) -> Count {
+    pub(super) fn population(&self, root: Root, is_marked: bool, totals: &mut NodeTotals) -> Count {
         let measure = |id| T::population(self, id, is_marked).into();
-        let mut count = |id| self.total(root.level, id, T::PIECE_LEVEL, known, &measure);
-        count(root.layers[0]) + count(root.layers[1])
+        let mut count = |id| self.total(root.level, id, T::PIECE_LEVEL, totals, &measure);
+        let [first, second] = root.layers;
+        count(first) + count(second)
     }
 
     /// Estimates the number of nonempty nodes of `level` in the root. A repeated node counts once
     /// for each place where it appears.
     pub(super) fn count_occupied(&self, root: Root, level: u32) -> f64 {
         let floor = level.min(root.level);
-        let mut known = NodeTotals::default();
-        let count = |id| self.total(root.level, id, floor, &mut known, &|_| 1).to_f64_lossy();
+        let mut totals = NodeTotals::default();
+        let count = |id| self.total(root.level, id, floor, &mut totals, &|_| 1).to_f64_lossy();
         let [first, second, changed, marked] = root.trees().map(count);
         (first + second).max(changed).max(marked)
     }
@@ -175,7 +179,7 @@ impl<T: Leaf> Store<T> {
         top: u32,
         id: NodeId,
         floor: u32,
-        known: &mut NodeTotals,
+        totals: &mut NodeTotals,
         measure: &impl Fn(NodeId) -> u64,
     ) -> Count {
         if id == EMPTY {
@@ -191,13 +195,14 @@ impl<T: Leaf> Store<T> {
             ids.extend(nodes.as_flattened());
             ids.sort_unstable();
             ids.dedup();
-            let rank = |id| ids.partition_point(|&other| other < id) as NodeId;
-            levels.push(nodes.into_iter().map(|quadrants| quadrants.map(rank)).collect());
+            let index_of = |id| ids.partition_point(|&other| other < id) as NodeId;
+            levels.push(nodes.into_iter().map(|quadrants| quadrants.map(index_of)).collect());
         }
         levels.reverse();
         let level = top.min(MAX_U64_LEVEL);
-        let small = ids.into_iter().map(|id| self.small_total(level, id, floor, known, measure));
-        tree::total(small.collect(), &levels)
+        let small_totals =
+            ids.into_iter().map(|id| self.small_total(level, id, floor, totals, measure));
+        tree::total(small_totals.collect(), &levels)
     }
 
     /// Computes [`total`](Self::total) recursively, for a node of at most [`MAX_U64_LEVEL`].
@@ -206,7 +211,7 @@ impl<T: Leaf> Store<T> {
         level: u32,
         id: NodeId,
         floor: u32,
-        known: &mut NodeTotals,
+        totals: &mut NodeTotals,
         measure: &impl Fn(NodeId) -> u64,
     ) -> u64 {
         if id == EMPTY {
@@ -215,13 +220,13 @@ impl<T: Leaf> Store<T> {
         if level == floor {
             return measure(id);
         }
-        if let Some(&total) = known.get(&(level, id)) {
+        if let Some(&total) = totals.get(&(level, id)) {
             return total;
         }
         let quadrants = self.quadrants(level, id).into_iter();
         let total =
-            quadrants.map(|id| self.small_total(level - 1, id, floor, known, measure)).sum();
-        known.insert((level, id), total);
+            quadrants.map(|id| self.small_total(level - 1, id, floor, totals, measure)).sum();
+        totals.insert((level, id), total);
         total
     }
 }

@@ -2,10 +2,10 @@
 //!
 //! A History rule, such as LifeHistory, adds states that show where cells have been alive and which
 //! cells the user has marked. As long as there are no boundary cells (state 6), the extra states do
-//! not affect which cells live. So the live cells stay in the root's layers, where HashLife and
-//! StreamLife advance them as under the two-state rule. The root's *markings* are two more trees:
-//! the cells that have ever *changed*, and the cells that are *marked*. Together they give the
-//! state:
+//! not affect which cells live. So the live cells stay in the root's *layers*, the two trees that
+//! HashLife and StreamLife advance as under the two-state rule. The root's *markings* are two more
+//! trees: the cells that have ever *changed*, and the cells that are *marked*. Together they give
+//! the state:
 //!
 //! | State | Alive | Changed | Marked |
 //! |---|---|---|---|
@@ -51,8 +51,11 @@ pub(crate) fn with_markings(
     center: Root,
     changes: NodeId,
 ) -> Interruptible<Root> {
-    let old = root.markings.map(|id| worker.store().quadrants(root.level, id));
-    let markings = unite_with_centers(worker, center.level, &[changes, EMPTY], |index| old[index])?;
+    let old_quadrants = root.markings.map(|id| worker.store().quadrants(root.level, id));
+    // A jump adds nothing to the marked cells.
+    let additions = [changes, EMPTY];
+    let markings =
+        unite_with_centers(worker, center.level, &additions, |index| old_quadrants[index])?;
     Ok(Root { markings: [markings[0], markings[1]], ..center })
 }
 
@@ -92,13 +95,14 @@ fn compute_centers(
 ) -> Interruptible {
     let Query { level, jump, location, .. } = *query;
     let nodes = match location {
-        CacheLocation::MemoTable => worker.nodes_of_memos(level, batch, 1),
+        CacheLocation::MemoTable => worker.nodes_of_memos(level, batch),
         _ => worker.list_of(batch),
     };
     let (centers, changes) = if level == BASE_LEVEL {
-        let both = base_cases(worker, [&nodes, &[]], jump, true)?;
-        // The changes come first in `both`, and `cache_pairs` ignores what follows them.
-        (worker.list_of(&both[batch.len()..]), both)
+        let both = base_cases(worker, [&nodes, &[]], jump, BaseCaseOutput::ChangesThenCenters)?;
+        let centers = worker.list_of(&both[batch.len()..]);
+        // `both` can serve as the changes, since `cache_pairs` ignores what follows them.
+        (centers, both)
     } else {
         advance_in_halves(worker, level, &nodes, jump, |worker, subnodes, jump| {
             advance(worker, level - 1, subnodes, jump)
@@ -125,6 +129,7 @@ pub(crate) fn advance_in_halves(
     // half.
     let (mut early, mut late) = (None, None);
     let centers = worker.advance_in_halves(level, nodes, jump, |worker, subnodes, jump| {
+        // This runs once for each half. A second run moves the first run's changes to `early`.
         early = late.replace(advance_subnodes(worker, subnodes, jump)?);
         Ok(())
     })?;
@@ -138,28 +143,37 @@ pub(crate) fn advance_in_halves(
             let corner = node * 9 + row * 3 + column;
             [early[corner], early[corner + 1], early[corner + 3], early[corner + 4]]
         };
-        let both = unite_with_centers(worker, level - 2, &quadrants, early_around)?;
-        worker.recycle(std::mem::replace(&mut quadrants, both));
+        let united = unite_with_centers(worker, level - 2, &quadrants, early_around)?;
+        worker.recycle(std::mem::replace(&mut quadrants, united));
         worker.recycle(early);
     }
     Ok((centers, worker.join_quadrants(level - 1, quadrants)?))
 }
 
-/// Steps nodes of four leaves, and returns the changes of all of them. If `include_centers` is
-/// true, the list continues with their centers. `layers[1]` is either empty or has the second layer
-/// of each node.
+/// What the list from [`base_cases`] holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum BaseCaseOutput {
+    /// The changes of each node.
+    Changes,
+    /// The changes of each node, and then the center of each.
+    ChangesThenCenters,
+}
+
+/// Steps nodes of four leaves, and returns the leaves that `output` selects. `layers[0]` has the
+/// first layer of each node, and `layers[1]` is either empty or has the second layer of each.
 pub(crate) fn base_cases(
     worker: &mut JumpWorker<'_, '_>,
     layers: [&[NodeId]; 2],
     jump: Jump,
-    include_centers: bool,
+    output: BaseCaseOutput,
 ) -> Interruptible<IdList> {
+    let include_centers = output == BaseCaseOutput::ChangesThenCenters;
     let (generations, _) = jump.at_base(BASE_LEVEL);
     let inputs = worker.inputs;
     let count = layers[0].len();
     let program = inputs.compiled_rule;
     let leaves = layers.map(|nodes| worker.quadrants_of(BASE_LEVEL, nodes));
-    let found =
+    let ids =
         worker.intern_leaves(if include_centers { 2 * count } else { count }, |store, keys| {
             let [firsts, seconds] = leaves.each_ref().map(|leaves| leaves.as_chunks().0);
             inputs.isa.run(HistoryBaseCases {
@@ -176,7 +190,7 @@ pub(crate) fn base_cases(
     for list in leaves {
         worker.recycle(list);
     }
-    found
+    ids
 }
 
 /// The kernel job for [`base_cases`]. `firsts` and `seconds` are the leaves of the two layers.
@@ -208,7 +222,10 @@ impl KernelJob for HistoryBaseCases<'_, '_> {
             let mut changed = [L::splat(0); 64];
             for age in 0..generations as usize {
                 // History has no B0, so odd and even generations are alike.
-                program.advance(&mut rows[age..64 - age], 1, false);
+                let odd = false;
+                // Each generation leaves one more row invalid at the top and at the bottom.
+                program.advance(&mut rows[age..64 - age], 1, odd);
+                // Only the rows of the center matter.
                 for row in 16..48 {
                     changed[row] = changed[row].or(rows[row].xor(initial[row]));
                 }

@@ -5,8 +5,8 @@
 //!
 //! | Leaf | Holds | Rules |
 //! |---|---|---|
-//! | [`BitLeaf`](super::bit_leaf::BitLeaf) | 32x32 bits | Two states, and History without boundary cells |
-//! | `PlaneLeaf` | 32x32 bits for each bit of the state | Generations, Super and any History |
+//! | [`BitLeaf`](super::bit_leaf::BitLeaf) | 32x32 bits | Two states, and History and Super in states 0 to 5 |
+//! | `PlaneLeaf` | 32x32 bits for each bit of the state | Generations, and History and Super in any state |
 //! | `ByteLeaf` | 4x4 bytes | Every other rule of range 1 |
 
 use super::id_list::IdList;

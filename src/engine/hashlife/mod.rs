@@ -66,8 +66,8 @@
 //!   nodes of the root and the cached values that are likely to be needed again.
 //! - **Four trees.** A [`Root`](store::Root) is four quadtrees that cover the same area. Two are
 //!   *layers* of live cells. HashLife leaves the second layer empty, and StreamLife, which runs on
-//!   this code with its own [`JumpMethod`], uses both. The other two hold the extra states of
-//!   History rules.
+//!   this code with its own [`JumpMethod`], uses both. The other two are *markings*, which hold the
+//!   extra states of History rules.
 //!
 //! # Files
 //!

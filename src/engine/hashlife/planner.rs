@@ -21,8 +21,8 @@ pub(super) const NODE_WORK: Work = 170;
 /// A jump that costs less than this is quick enough for the next one to be longer.
 const QUICK_JUMP_WORK: Work = 1_000_000_000;
 
-/// Above this tree level or jump exponent, the exponent changes by a fraction of itself. Changing
-/// it by one per jump would take time quadratic in the depth of the tree.
+/// Above this tree level or jump exponent, the exponent changes by a fraction of itself from one
+/// jump to the next. Changing it by one would take time quadratic in the depth of the tree.
 const DEEP_TREE_LEVEL: u32 = 64;
 
 /// A jump that computes fewer results than this per level is little more than a walk down the tree.
@@ -53,7 +53,8 @@ impl Jump {
         Self::Long { exponent: level - 2 }
     }
 
-    /// Returns two words that identify this jump in the key of a memo.
+    /// Returns the kind and the length that identify this jump in the key of a memo. A memo is a
+    /// table entry that caches one value for a node.
     pub(super) fn code(self) -> [u32; 2] {
         match self {
             Self::Short { generations, odd } => {
@@ -76,7 +77,7 @@ impl Jump {
     }
 }
 
-/// The longest power of two in the trial jump has this exponent.
+/// The exponent of the largest power of two that the trial jump may include.
 const MAX_TRIAL_EXPONENT: u32 = 40;
 
 /// The work that the trial jump may cost, per node of the tree.
@@ -109,6 +110,7 @@ impl JumpPlan {
     pub(super) fn level(&self) -> u32 {
         match self.jump {
             Jump::Long { exponent } => exponent + 2,
+            // A node makes these jumps only if they are shorter than its longest one.
             Jump::Short { .. } | Jump::Mixed { .. } => self.exponent() + 3,
         }
     }
@@ -116,18 +118,20 @@ impl JumpPlan {
     /// Splits `jump`, which a node of `level` makes as part of this plan, into two consecutive
     /// jumps for its sub-nodes. The first is `None` if the second covers the whole jump.
     pub(super) fn halves(&self, level: u32, jump: Jump) -> (Option<Jump>, Jump) {
-        let full = Jump::longest_at(level - 1);
+        let subnode_longest = Jump::longest_at(level - 1);
         match jump {
             Jump::Mixed { .. } => {
                 let bits = &self.generations.0;
-                // The exponent of `full`. The set bits below it make up `rest`.
-                let top = u64::from(level - 3);
-                let lowest = bits.trailing_zeros().unwrap_or(0);
-                let has_several = (lowest + 1..top).any(|bit| bits.bit(bit));
-                let rest = if has_several { jump } else { Jump::Long { exponent: lowest as u32 } };
-                if bits.bit(top) { (Some(rest), full) } else { (None, rest) }
+                // The set bits below the exponent of `subnode_longest` make up `rest`. If there is
+                // only one, `rest` is a plain long jump.
+                let top_bit = u64::from(level - 3);
+                let lowest_bit = bits.trailing_zeros().unwrap_or(0);
+                let has_several = (lowest_bit + 1..top_bit).any(|bit| bits.bit(bit));
+                let rest =
+                    if has_several { jump } else { Jump::Long { exponent: lowest_bit as u32 } };
+                if bits.bit(top_bit) { (Some(rest), subnode_longest) } else { (None, rest) }
             }
-            _ if jump == Jump::longest_at(level) => (Some(full), full),
+            _ if jump == Jump::longest_at(level) => (Some(subnode_longest), subnode_longest),
             _ => (None, jump),
         }
     }
@@ -145,8 +149,10 @@ pub(super) struct JumpPlanner {
     /// The work of the last jump of the longest allowed length, or 0 if the length did not grow
     /// after it.
     previous_work: Work,
-    /// The length of the last mixed jump, and its serial number.
-    mixed: (Count, u32),
+    /// The length of the last mixed jump.
+    mixed_generations: Count,
+    /// The serial number of the last mixed jump.
+    mixed_serial: u32,
     /// The work at which the trial jump is abandoned. It is `None` once the trial has succeeded or
     /// failed.
     trial_work_limit: Option<Work>,
@@ -171,7 +177,8 @@ impl JumpPlanner {
     pub(super) fn work_until_pause(&self, wanted: Work) -> Work {
         let until_trial_ends =
             self.trial_work_limit.map_or(Work::MAX, |limit| limit.saturating_sub(self.work));
-        wanted.max(self.work.min(QUICK_JUMP_WORK) / 8).min(until_trial_ends)
+        let min_between_pauses = self.work.min(QUICK_JUMP_WORK) / 8;
+        wanted.max(min_between_pauses).min(until_trial_ends)
     }
 
     pub(super) fn has_trial_failed(&self) -> bool {
@@ -192,32 +199,41 @@ impl JumpPlanner {
     /// with its longest jump. All the bits up to the longest allowed jump are combined into one
     /// jump, since each jump walks the tree.
     pub(super) fn plan(&mut self, remaining: &Count, limit: &Count, odd: Option<bool>) -> JumpPlan {
-        let base = 1 << self.base_exponent;
+        let base_generations = 1 << self.base_exponent;
         // The generations that are left over after full base cases. A short jump covers them.
-        let mut remainder = remaining.0.iter_u64_digits().next().unwrap_or(0) % base;
-        // A long jump must start from an even generation, so one generation may have to be left for
-        // the end of the run.
-        if odd.is_some_and(|odd| odd != (remainder % 2 == 1)) {
-            remainder = (remainder + base - 1) % base;
+        let mut remainder = remaining.0.iter_u64_digits().next().unwrap_or(0) % base_generations;
+        // A long jump must start from an even generation. If the short jump would end on an odd
+        // one, leave one generation for the end of the run.
+        let ends_on_odd = odd.is_some_and(|odd| odd != (remainder % 2 == 1));
+        if ends_on_odd {
+            remainder = (remainder + base_generations - 1) % base_generations;
         }
-        match (limit.saturating_u64(), remainder) {
-            (limit, _) if limit < base => return JumpPlan::short(limit, odd == Some(true)),
-            (_, remainder @ 1..) => return JumpPlan::short(remainder, odd == Some(true)),
-            _ => {}
+        let short_limit = limit.saturating_u64();
+        if short_limit < base_generations {
+            return JumpPlan::short(short_limit, odd == Some(true));
         }
-        let longest = u64::from(self.longest_exponent()).min(limit.0.bits() - 1) as u32;
+        if remainder > 0 {
+            return JumpPlan::short(remainder, odd == Some(true));
+        }
+        let limit_exponent = limit.0.bits() - 1;
+        let max_exponent = u64::from(self.longest_exponent()).min(limit_exponent) as u32;
         // A mask of the bits from a base case up to the longest jump.
-        let allowed = Count::power_of_two(longest + 1).0 - base;
-        let low_bits = Count(&remaining.0 & allowed);
+        let allowed_bits = Count::power_of_two(max_exponent + 1).0 - base_generations;
+        let low_bits = Count(&remaining.0 & allowed_bits);
         if low_bits.0.count_ones() > 1 && low_bits <= *limit {
-            if low_bits != self.mixed.0 {
+            if low_bits != self.mixed_generations {
+                self.mixed_generations = low_bits.clone();
                 // Wrapping is safe: the memos of 2^32 mixed jumps would not fit in memory, so the
                 // old ones are gone before a serial number repeats.
-                self.mixed = (low_bits.clone(), self.mixed.1.wrapping_add(1));
+                self.mixed_serial = self.mixed_serial.wrapping_add(1);
             }
-            return JumpPlan { jump: Jump::Mixed { serial: self.mixed.1 }, generations: low_bits };
+            return JumpPlan {
+                jump: Jump::Mixed { serial: self.mixed_serial },
+                generations: low_bits,
+            };
         }
-        let exponent = low_bits.0.trailing_zeros().map_or(longest, |lowest| lowest as u32);
+        // Jump by the lowest of those bits, or as far as allowed if none is set.
+        let exponent = low_bits.0.trailing_zeros().map_or(max_exponent, |lowest| lowest as u32);
         JumpPlan { jump: Jump::Long { exponent }, generations: Count::power_of_two(exponent) }
     }
 
@@ -232,27 +248,34 @@ impl JumpPlanner {
     }
 
     /// Records a finished jump in a tree of `level`, and decides whether the next may be longer.
-    /// `has_memory` says whether a jump of twice the length is likely to fit in memory.
-    pub(super) fn record_finished_jump(&mut self, plan: &JumpPlan, level: u32, has_memory: bool) {
+    /// `has_spare_memory` says whether a jump of twice the length is likely to fit in memory.
+    pub(super) fn record_finished_jump(
+        &mut self,
+        plan: &JumpPlan,
+        level: u32,
+        has_spare_memory: bool,
+    ) {
+        // The first jump that is not a short one is the trial. Later jumps grow from its length.
         if plan.exponent() >= self.base_exponent && self.trial_work_limit.take().is_some() {
             self.doublings = plan.exponent() - self.base_exponent;
         }
         let work = std::mem::take(&mut self.work);
-        let longest = self.longest_exponent();
-        if plan.exponent() == longest {
+        let longest_exponent = self.longest_exponent();
+        if plan.exponent() == longest_exponent {
+            // The last doubling paid off if it raised the cost by less than half.
             let doubling_paid = work < self.previous_work / 2 * 3;
-            let doubles = has_memory && (work < QUICK_JUMP_WORK || doubling_paid);
-            let was_a_walk = level > DEEP_TREE_LEVEL && work < walk_work(level);
-            if doubles {
-                self.doublings += match was_a_walk || longest > DEEP_TREE_LEVEL {
-                    true => longest / 2,
-                    // If this jump cost less than the shorter one before it, walks are most of the
-                    // work.
+            let should_lengthen = has_spare_memory && (work < QUICK_JUMP_WORK || doubling_paid);
+            let was_deep_walk = level > DEEP_TREE_LEVEL && work < walk_work(level);
+            if should_lengthen {
+                self.doublings += match was_deep_walk || longest_exponent > DEEP_TREE_LEVEL {
+                    true => longest_exponent / 2,
+                    // If this jump was very quick, and cost less than the shorter one before it,
+                    // walks are most of the work.
                     false if work < self.previous_work.min(QUICK_JUMP_WORK / 8) => 2,
                     false => 1,
                 };
             }
-            self.previous_work = if doubles { work } else { 0 };
+            self.previous_work = if should_lengthen { work } else { 0 };
         }
     }
 
@@ -266,9 +289,11 @@ impl JumpPlanner {
             return true;
         }
         let exponent = plan.exponent();
-        let shorter =
-            exponent.saturating_sub(if exponent > DEEP_TREE_LEVEL { exponent / 4 } else { 1 });
-        let Some(doublings) = shorter.checked_sub(self.base_exponent) else { return false };
+        let halvings = if exponent > DEEP_TREE_LEVEL { exponent / 4 } else { 1 };
+        let shorter_exponent = exponent.saturating_sub(halvings);
+        let Some(doublings) = shorter_exponent.checked_sub(self.base_exponent) else {
+            return false;
+        };
         self.doublings = doublings;
         true
     }

@@ -80,12 +80,17 @@ impl<T: Leaf> Query<T> {
         }
     }
 
-    /// Caches two nodes for each id of `batch`: one from `pairs[0]` in the result slot, and one
-    /// from `pairs[1]` in the auxiliary slot.
+    /// Caches two nodes for each id of `batch`: one from `firsts` in the result slot, and one from
+    /// `seconds` in the auxiliary slot.
     #[inline]
-    pub(crate) fn cache_pairs(&self, store: &Store<T>, batch: &[NodeId], pairs: [&[NodeId]; 2]) {
+    pub(crate) fn cache_pairs(
+        &self,
+        store: &Store<T>,
+        batch: &[NodeId],
+        [firsts, seconds]: [&[NodeId]; 2],
+    ) {
         let cache = self.cache(store);
-        for ((&first, &second), &id) in pairs[0].iter().zip(pairs[1]).zip(batch) {
+        for ((&first, &second), &id) in firsts.iter().zip(seconds).zip(batch) {
             let slots = &cache.entry(id).cache;
             slots[AUX_SLOT].set(AUX_NODE_TAG + second);
             slots[RESULT_SLOT].set(first);
@@ -98,10 +103,11 @@ impl<T: Leaf> Query<T> {
     /// read a few times right away, for neighboring nodes, and that does not predict later use.
     pub(super) fn mark_used(&self, store: &Store<T>, ids: &[NodeId]) {
         let cache = self.cache(store);
-        let young = self.tables(store).map(|table| first_young_id(table.len()));
+        let first_young_ids = self.tables(store).map(|table| first_young_id(table.len()));
         for &id in ids {
-            let is_old = id & !NODE_TAG < young[usize::from(id & NODE_TAG != 0)];
-            cache.slot(id).mark_used(is_old);
+            let table_index = usize::from(id & NODE_TAG != 0);
+            let is_old = (id & !NODE_TAG) < first_young_ids[table_index];
+            cache.slot(id).mark_used_if(is_old);
         }
     }
 }
@@ -118,7 +124,8 @@ impl<'a> QueryCache<'a> {
     /// Returns the entry of the node or memo that `id` stands for.
     #[inline(always)]
     pub(crate) fn entry(&self, id: NodeId) -> &'a NodeEntry {
-        &self.tables[usize::from(id & NODE_TAG != 0)][(id & !NODE_TAG) as usize]
+        let table_index = usize::from(id & NODE_TAG != 0);
+        &self.tables[table_index][(id & !NODE_TAG) as usize]
     }
 
     /// Returns the slot that holds the query's value for `id`.
@@ -130,6 +137,7 @@ impl<'a> QueryCache<'a> {
     /// A faster [`slot`](Self::slot) for an id that does not have [`NODE_TAG`].
     #[inline(always)]
     pub(super) fn slot_untagged(&self, id: NodeId) -> &'a CacheSlot {
-        &self.tables[0][id as usize].cache[if self.is_aux { AUX_SLOT } else { RESULT_SLOT }]
+        let [untagged, _] = self.tables;
+        &untagged[id as usize].cache[if self.is_aux { AUX_SLOT } else { RESULT_SLOT }]
     }
 }

@@ -4,6 +4,9 @@
 //! Every function here works on a batch: a list of node ids of one level. The center after a node's
 //! longest jump is its *result*, which is cached in the node. The center after a shorter jump is
 //! cached in a *memo*, a table entry whose key is the node and the jump.
+//!
+//! StreamLife shares this code. It splits the cells into two *layers*, so a memo's key and its
+//! value each have space for two nodes. Plain HashLife leaves the second one empty.
 
 use super::id_list::IdList;
 use super::leaf::Leaf;
@@ -29,9 +32,9 @@ pub(super) fn advance_root<T: Leaf>(
 /// the all-zero key, whose memo always holds the empty node.
 #[inline]
 pub(crate) fn memo_key(layers: Layers, jump: Jump) -> Quadrants {
-    let [kind, length] = jump.code();
-    let code = std::hint::select_unpredictable(layers == [EMPTY; 2], [0; 2], [kind, length]);
-    [layers[0], layers[1], code[0], code[1]]
+    let [first, second] = layers;
+    let [kind, length] = std::hint::select_unpredictable(layers == [EMPTY; 2], [0; 2], jump.code());
+    [first, second, kind, length]
 }
 
 impl<T: Leaf> JumpWorker<'_, '_, T> {
@@ -39,6 +42,8 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
     /// quarter of the node's side.
     #[inline]
     pub(crate) fn advance(&mut self, level: u32, nodes: &mut IdList, jump: Jump) -> Interruptible {
+        // Each `compute` is a closure, because `Self::method` would not be generic over the
+        // worker's lifetimes.
         if jump == Jump::longest_at(level) {
             let compute = |worker: &mut JumpWorker<'_, '_, T>, query: &_, batch: &_| {
                 worker.compute_results(query, batch)
@@ -71,10 +76,22 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
         Ok(())
     }
 
-    /// Returns the nodes in the keys of a batch of memos. The list has the first node of every memo
-    /// and then, if `layers` is 2, the second node of every memo.
+    /// Returns the first node in the key of each memo of `batch`.
     #[inline]
-    pub(crate) fn nodes_of_memos(&mut self, level: u32, batch: &[NodeId], layers: usize) -> IdList {
+    pub(crate) fn nodes_of_memos(&mut self, level: u32, batch: &[NodeId]) -> IdList {
+        self.layers_of_memos(level, batch, 1)
+    }
+
+    /// Returns the first node in the key of each memo of `batch`, and then the second node of each.
+    #[inline]
+    pub(crate) fn pairs_of_memos(&mut self, level: u32, batch: &[NodeId]) -> IdList {
+        self.layers_of_memos(level, batch, 2)
+    }
+
+    /// Returns the first `layers` nodes in the key of each memo of `batch`, one layer after the
+    /// other.
+    #[inline]
+    fn layers_of_memos(&mut self, level: u32, batch: &[NodeId], layers: usize) -> IdList {
         let mut nodes = self.new_list(layers * batch.len());
         let memos = self.store().level(level).memos.entries();
         for (layer, layer_nodes) in nodes.chunks_exact_mut(batch.len()).enumerate() {
@@ -94,7 +111,7 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
 
     /// Computes and caches the centers that a batch of memos stand for.
     fn compute_memos(&mut self, query: &Query<T>, batch: &[NodeId]) -> Interruptible {
-        let nodes = self.nodes_of_memos(query.level, batch, 1);
+        let nodes = self.nodes_of_memos(query.level, batch);
         let centers = self.centers(query, &nodes)?;
         self.cache_in_memos(query.level, batch, centers);
         self.recycle(nodes);
@@ -204,17 +221,20 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
                 let mut grid = [[[EMPTY; 4]; 4]; 4];
                 for index in 0..16 {
                     let (row, column) = (index / 4, index % 4);
-                    let quadrant = row / 2 * 2 + column / 2;
-                    let grandchild = grandchildren[quadrant][row % 2 * 2 + column % 2];
+                    let child = row / 2 * 2 + column / 2;
+                    let within_child = row % 2 * 2 + column % 2;
+                    let grandchild = grandchildren[child][within_child];
                     grid[row][column] = lowest[grandchild as usize].quadrants();
                 }
                 // A sub-node is 2x2 grandchildren, and its center is the inner quadrant of each.
                 for index in 0..9 {
                     let (row, column) = (index / 3, index % 3);
                     let (upper, lower) = (&grid[row], &grid[row + 1]);
-                    let (west, east) = (column, column + 1);
-                    let key = [upper[west][3], upper[east][2], lower[west][1], lower[east][0]];
-                    keys.put(start + index, key);
+                    let [_, _, _, nw] = upper[column];
+                    let [_, _, ne, _] = upper[column + 1];
+                    let [_, sw, _, _] = lower[column];
+                    let [se, _, _, _] = lower[column + 1];
+                    keys.put(start + index, [nw, ne, sw, se]);
                 }
             }
         })

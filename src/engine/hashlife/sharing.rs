@@ -20,8 +20,9 @@ use crate::base::Result;
 use crate::engine::threads::{Backoff, acquire_with_backoff, lock_with_backoff};
 use crate::pattern::tree::NodeId;
 
-/// The smallest task that is worth waking a worker for, measured in base cases. A node is assumed
-/// to cost twice as much as a node of the level below.
+/// The smallest task that is worth waking a worker for, measured in base cases, which are the
+/// smallest nodes that HashLife advances. A node is assumed to cost twice as much as a node of the
+/// level below.
 const MIN_BASE_CASES_TO_WAKE: usize = 256;
 
 /// A query and some ids to compute it for, which one worker offers to another. The ids are not
@@ -143,15 +144,19 @@ impl<'s, T: Leaf> WorkerGroup<'s, T> {
         query: Query<T>,
         ids: &'a [NodeId],
     ) -> &'a [NodeId] {
-        let base_cases = ids.len() << (query.level - T::BASE_LEVEL).min(8);
+        // More doublings would only risk an overflow: at this limit, a single id is a large task.
+        let doublings = (query.level - T::BASE_LEVEL).min(MIN_BASE_CASES_TO_WAKE.ilog2());
+        let base_cases = ids.len() << doublings;
         let is_large = base_cases >= MIN_BASE_CASES_TO_WAKE;
         let accepts = |mailbox: &&Mailbox<T>| {
             mailbox.max_task_level.load(Relaxed) >= query.level
                 && (is_large || !mailbox.is_asleep.load(Relaxed))
         };
+        // Try the other workers in a circle, starting with the next one.
         let (before, after) = self.mailboxes.split_at(from);
         for mailbox in after[1..].iter().chain(before).filter(accepts) {
             let mut offer = lock_with_backoff(&mailbox.offer);
+            // The swap reserves the worker, unless it has become busy or got another offer.
             if mailbox.max_task_level.swap(0, Relaxed) != 0 {
                 let (kept, given) = ids.split_at(ids.len() / 2);
                 *offer =
@@ -168,13 +173,14 @@ impl<'s, T: Leaf> WorkerGroup<'s, T> {
     /// Announces that `worker` accepts tasks up to `level`, and returns a task if one has arrived.
     pub(super) fn poll_for_task(&self, worker: usize, level: u32) -> Option<OfferedTask<T>> {
         let mailbox = &self.mailboxes[worker];
+        // An offer resets the level to 0, so an unchanged level means that no task has arrived.
         if mailbox.max_task_level.load(Relaxed) == level {
             return None;
         }
-        let mut waiting = lock_with_backoff(&mailbox.offer);
-        let offer = waiting.take().filter(|offer| offer.query.level <= level);
-        mailbox.max_task_level.store(if offer.is_some() { 0 } else { level }, Relaxed);
-        offer
+        let mut offer = lock_with_backoff(&mailbox.offer);
+        let task = offer.take().filter(|task| task.query.level <= level);
+        mailbox.max_task_level.store(if task.is_some() { 0 } else { level }, Relaxed);
+        task
     }
 
     /// Announces that `worker` is busy again, and drops any task that arrived too late.

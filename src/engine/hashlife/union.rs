@@ -12,21 +12,22 @@ use super::worker::JumpWorker;
 use crate::pattern::tree::{EMPTY, NodeId, Quadrants};
 
 /// Returns the union of each node with the center of a node of twice its side. For each position in
-/// `nodes`, `around` returns the quadrants of that larger node.
+/// `nodes`, `larger_node` returns the quadrants of that node.
 #[inline]
 pub(crate) fn unite_with_centers(
     worker: &mut JumpWorker<'_, '_>,
     level: u32,
     nodes: &[NodeId],
-    around: impl Fn(usize) -> Quadrants,
+    larger_node: impl Fn(usize) -> Quadrants,
 ) -> Interruptible<IdList> {
     if level == BIT_LEAF_LEVEL {
         return worker.intern_leaves(nodes.len(), |store, keys| {
             for (position, &leaf) in nodes.iter().enumerate() {
-                match around(position) {
+                match larger_node(position) {
                     [EMPTY, EMPTY, EMPTY, EMPTY] => keys.put_id(position, leaf),
-                    four => {
-                        let center = bit_leaf::cut_out(store, four, 16, 16);
+                    quadrants => {
+                        let (left, top) = (16, 16);
+                        let center = bit_leaf::cut_out(store, quadrants, left, top);
                         keys.put(position, union_with_leaf(center, store, leaf));
                     }
                 }
@@ -41,7 +42,8 @@ pub(crate) fn unite_with_centers(
     let split = |id: NodeId| entries[id as usize].quadrants();
     let quadrants = firsts.as_chunks_mut().0.iter_mut().zip(seconds.as_chunks_mut().0);
     for (position, (first, second)) in quadrants.enumerate() {
-        let [nw, ne, sw, se] = around(position);
+        let [nw, ne, sw, se] = larger_node(position);
+        // The center consists of the innermost quadrant of each quadrant.
         *first = [split(nw)[3], split(ne)[2], split(sw)[1], split(se)[0]];
         *second = split(nodes[position]);
     }
@@ -63,26 +65,28 @@ pub(crate) fn unite(
     firsts: &mut [NodeId],
     seconds: &[NodeId],
 ) -> Interruptible {
-    // If the nodes are equal or one is empty, the union is the one with the greater id. Such pairs
-    // get no key below, so their place in `unions` stays `EMPTY`.
-    let is_new = |first: NodeId, second: NodeId| first != second && first.min(second) != EMPTY;
+    // If the nodes are equal or one is empty, the union is the one with the greater id. Such
+    // trivial pairs get no key below, so their element of `unions` stays `EMPTY`.
+    let is_nontrivial =
+        |first: NodeId, second: NodeId| first != second && first.min(second) != EMPTY;
     let pairs = firsts.iter().zip(seconds).enumerate();
-    let new = pairs.filter(|&(_, (&first, &second))| is_new(first, second));
+    let nontrivial = pairs.filter(|&(_, (&first, &second))| is_nontrivial(first, second));
     let unions = if level == BIT_LEAF_LEVEL {
         worker.intern_leaves(firsts.len(), |store, keys| {
-            for (position, (&first, &second)) in new {
+            for (position, (&first, &second)) in nontrivial {
                 let first_cells = BitLeaf::from_entry(store.leaf(first));
                 keys.put(position, union_with_leaf(first_cells, store, second));
             }
         })?
     } else {
         let mut unions = worker.intern_memos(level, firsts.len(), |_, keys| {
-            for (position, (&first, &second)) in new {
+            for (position, (&first, &second)) in nontrivial {
                 // The ids are sorted, so that both orders share one memo.
                 let key = [first.min(second), first.max(second), MemoKind::Union as u32, 0];
                 keys.put(position, key);
             }
         })?;
+        // Every query has a jump, but a union ignores it.
         let jump = Jump::longest_at(level);
         let query =
             Query { level, jump, location: CacheLocation::MemoTable, compute: compute_unions };
@@ -103,10 +107,11 @@ fn compute_unions(
     batch: &[NodeId],
 ) -> Interruptible {
     let level = query.level;
-    let pairs = worker.nodes_of_memos(level, batch, 2);
+    let pairs = worker.pairs_of_memos(level, batch);
     let mut quadrants = worker.quadrants_of(level, &pairs);
     let (firsts, seconds) = quadrants.split_at_mut(4 * batch.len());
     unite(worker, level - 1, firsts, seconds)?;
+    // Keep only `firsts`, which now holds the united quadrants.
     quadrants.set_len(4 * batch.len());
     worker.recycle(pairs);
     let unions = worker.join_quadrants(level, quadrants)?;

@@ -1,8 +1,9 @@
 //! Read-only views that present a HashLife root as a [`Quadtree`] of 8x8 blocks.
 //!
 //! The code that measures, copies and draws patterns is written for that trait. A root differs from
-//! it in two ways, which the views hide: it consists of several trees that cover the same area, and
-//! its leaves may be larger than a block.
+//! it in two ways, which the views hide: it consists of four trees that cover the same area, and
+//! its leaves may be larger than a block. The first two trees are the *layers*, which share the
+//! live cells between them.
 
 use super::bit_leaf::{self, BIT_LEAF_LEVEL};
 use super::leaf::{BlockPosition, Leaf};
@@ -39,17 +40,20 @@ impl<const TREES: usize> ViewNode<TREES> {
     /// ones. `bits` returns the occupied cells of a single block.
     #[inline]
     fn quadrants_within_leaf(self, level: u32, bits: impl Fn(Self) -> u64) -> [Option<Self>; 4] {
-        // The side of a quadrant, in blocks.
-        let blocks = 1 << (level - 1 - tree::LEAF_LEVEL);
-        [(0, 0), (blocks, 0), (0, blocks), (blocks, blocks)].map(|(right, down)| {
-            let quadrant = Self { column: self.column + right, row: self.row + down, ..self };
-            let block_at = |index| Self {
-                column: quadrant.column + index % blocks,
-                row: quadrant.row + index / blocks,
-                ..self
-            };
-            (0..blocks * blocks).any(|index| bits(block_at(index)) != 0).then_some(quadrant)
-        })
+        let side_in_blocks = 1 << (level - 1 - tree::LEAF_LEVEL);
+        [(0, 0), (side_in_blocks, 0), (0, side_in_blocks), (side_in_blocks, side_in_blocks)].map(
+            |(right, down)| {
+                let quadrant = Self { column: self.column + right, row: self.row + down, ..self };
+                let block_at = |index| Self {
+                    column: quadrant.column + index % side_in_blocks,
+                    row: quadrant.row + index / side_in_blocks,
+                    ..self
+                };
+                let has_cells =
+                    (0..side_in_blocks * side_in_blocks).any(|index| bits(block_at(index)) != 0);
+                has_cells.then_some(quadrant)
+            },
+        )
     }
 }
 

@@ -49,7 +49,7 @@ const MAX_RECURSION_LEVELS: u32 = 384;
 const BUDGET_CHECK_WORK: Work = 100_000;
 
 /// An estimate of the most entries that one worker adds to a table between two checks of the
-/// budget.
+/// budget. Computing a node adds about 10, and the checks happen only between batches.
 const ENTRIES_PER_BUDGET_CHECK: usize =
     10 * ((BUDGET_CHECK_WORK / NODE_WORK) as usize + 2 * MAX_BATCH_LEN);
 
@@ -95,7 +95,7 @@ impl<T: Leaf> WorkerScratch<T> {
         for (query, start) in self.pending_queries.iter().rev() {
             let cache = query.cache(store);
             for &id in &ids[*start..] {
-                cache.slot(id).mark_used(true);
+                cache.slot(id).mark_used_if(true);
             }
             ids = &ids[..*start];
         }
@@ -130,14 +130,19 @@ pub(super) trait SharedMeter: Sync {
     fn report(&self, work: Work, bytes: u64) -> Interruptible;
 }
 
-/// The pair is a meter, and the total work at which the jump pauses.
-impl SharedMeter for (Mutex<&mut Meter<'_>>, Work) {
+/// A meter that pauses the jump once a given amount of work is done.
+pub(super) struct PausingMeter<'a, 'b> {
+    pub(super) meter: Mutex<&'a mut Meter<'b>>,
+    /// The meter's total work at which the jump pauses.
+    pub(super) pause_at: Work,
+}
+
+impl SharedMeter for PausingMeter<'_, '_> {
     fn report(&self, work: Work, bytes: u64) -> Interruptible {
-        let (meter, pause_at) = self;
-        let mut meter = lock_with_backoff(meter);
+        let mut meter = lock_with_backoff(&self.meter);
         meter.spend(work)?;
         meter.require_memory(bytes)?;
-        if meter.spent() < *pause_at { Ok(()) } else { Err(Interruption::Paused) }
+        if meter.spent() < self.pause_at { Ok(()) } else { Err(Interruption::Paused) }
     }
 }
 
@@ -219,10 +224,14 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
     ) -> Interruptible<Done> {
         loop {
             let deepest = self.deferred.last().map(|last| (last.query, last.ids.clone()));
-            let top = deepest.as_ref().map_or(level, |(query, _)| query.level);
-            self.floor_level =
-                if top > MAX_RECURSION_LEVELS { top - MAX_RECURSION_LEVELS / 2 } else { 0 };
+            let top_level = deepest.as_ref().map_or(level, |(query, _)| query.level);
+            self.floor_level = if top_level > MAX_RECURSION_LEVELS {
+                top_level - MAX_RECURSION_LEVELS / 2
+            } else {
+                0
+            };
             let pending_count = self.scratch.pending_queries.len();
+            // `Ok(None)` means that a deferred query has finished, rather than the job.
             let outcome = match deepest {
                 Some((query, ids)) => self.ensure_cached(&query, &ids).map(|()| None),
                 None => job(self).map(Some),
@@ -246,7 +255,10 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
     /// Runs the tasks that other workers offer, until the jump is over. Every worker but the first
     /// does only this.
     pub(super) fn run_offered_tasks(&mut self) -> Interruptible {
-        self.work_until(MAX_RECURSION_LEVELS / 2, false, |_| false)
+        // Only `run_main_job` can handle a deferred query, so these workers take no deep task.
+        let max_level = MAX_RECURSION_LEVELS / 2;
+        let awaits_values = false;
+        self.work_until(max_level, awaits_values, |_| false)
     }
 
     /// Replaces each id by the query's value for it, and computes the values that are not cached.
@@ -260,7 +272,8 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
         let (unknown, positions) = list.split_at_mut(ids.len());
         let positions = &mut positions[..unknown.len()];
         let cache = query.cache(self.store());
-        // This loop does not branch on whether a value is cached, because that is unpredictable.
+        // This loop does not branch on whether a value is cached, because that is unpredictable. It
+        // appends every id, and advances `count` only past those that it keeps.
         for (position, id) in ids.iter_mut().enumerate() {
             let input = *id;
             let (value, is_known) = cache.slot_untagged(input).read();
@@ -292,6 +305,7 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
             unknown[count] = id;
             count += usize::from(!slot.is_known());
         };
+        // Only a list of memos can have tagged ids.
         if query.location == CacheLocation::MemoTable {
             for &id in ids {
                 push_if_unknown(id, cache.slot(id));
@@ -340,8 +354,10 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
             return Ok(());
         }
         let mut awaited = ids.iter().peekable();
-        self.work_until(query.level, true, |store| {
+        let awaits_values = true;
+        self.work_until(query.level, awaits_values, |store| {
             let cache = query.cache(store);
+            // Drop the leading ids whose values have arrived.
             while awaited.next_if(|&&id| cache.slot(id).is_known()).is_some() {}
             awaited.peek().is_none()
         })
@@ -352,7 +368,7 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
     fn compute_unclaimed(&mut self, query: &Query<T>, mut ids: &[NodeId]) -> Interruptible {
         let mut list = self.new_list(MAX_BATCH_LEN);
         while !ids.is_empty() {
-            let own = match ids.len() >= self.min_ids_to_share(query) {
+            let own_ids = match ids.len() >= self.min_ids_to_share(query) {
                 true => self.workers.offer(self.worker_id, *query, ids),
                 false => ids,
             };
@@ -360,13 +376,14 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
             let is_shared = self.workers.is_shared();
             let batch = &mut list[..MAX_BATCH_LEN];
             let mut count = 0;
-            let mut passed = 0;
-            while passed < own.len() && count < MAX_BATCH_LEN {
-                batch[count] = own[passed];
-                count += usize::from(cache.slot(own[passed]).claim(is_shared));
-                passed += 1;
+            let mut examined = 0;
+            while examined < own_ids.len() && count < MAX_BATCH_LEN {
+                batch[count] = own_ids[examined];
+                count += usize::from(cache.slot(own_ids[examined]).claim(is_shared));
+                examined += 1;
             }
-            ids = &ids[passed..];
+            // The offered ids stay in the list, in case the other worker does not claim them.
+            ids = &ids[examined..];
             if count > 0 {
                 self.compute_batch(query, &batch[..count])?;
             }
@@ -423,6 +440,7 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
         awaits_values: bool,
         mut is_done: impl FnMut(&Store<T>) -> bool,
     ) -> Interruptible {
+        // Returning here avoids `stop_polling`, which takes a lock.
         if is_done(self.store()) {
             return Ok(());
         }
@@ -461,7 +479,8 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
     /// Charges the unreported work to the meter, and returns an interruption if the jump must stop.
     #[cold]
     fn check_budget(&mut self) -> Interruptible {
-        let bytes = self.store().bytes(ENTRIES_PER_BUDGET_CHECK * self.workers.count());
+        let bytes =
+            self.store().bytes_after_adding(ENTRIES_PER_BUDGET_CHECK * self.workers.count());
         self.inputs.meter.report(std::mem::take(&mut self.unreported_work), bytes)?;
         if self.workers.is_over() { Err(Interruption::Paused) } else { Ok(()) }
     }
@@ -501,7 +520,10 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
         self.intern(
             count,
             put_keys,
-            |scratch| (&mut scratch.nodes, &mut scratch.id_blocks[index][0]),
+            |scratch| {
+                let [node_ids, _] = &mut scratch.id_blocks[index];
+                (&mut scratch.nodes, node_ids)
+            },
             |store| &store.level(level).nodes,
             |store| &mut store.level_mut(level).nodes,
         )
@@ -518,7 +540,10 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
         self.intern(
             count,
             put_keys,
-            |scratch| (&mut scratch.nodes, &mut scratch.id_blocks[index][1]),
+            |scratch| {
+                let [_, memo_ids] = &mut scratch.id_blocks[index];
+                (&mut scratch.nodes, memo_ids)
+            },
             |store| &store.level(level).memos,
             |store| &mut store.level_mut(level).memos,
         )
@@ -533,7 +558,7 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
         self.intern(
             count,
             put_keys,
-            |scratch| (&mut scratch.leaves.0, &mut scratch.leaves.1),
+            |WorkerScratch { leaves: (lookups, block), .. }| (lookups, block),
             |store| &store.leaves,
             |store| &mut store.leaves,
         )
@@ -548,7 +573,7 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
         self.intern(
             count,
             put_keys,
-            |scratch| (&mut scratch.records.0, &mut scratch.records.1),
+            |WorkerScratch { records: (lookups, block), .. }| (lookups, block),
             |store| &store.records,
             |store| &mut store.records,
         )
@@ -571,7 +596,8 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
         self.yield_to_growth();
         let mut ids = self.new_list(count);
         let store = guarded_store(&self.store_guard);
-        buffers(self.scratch).0.gather_keys(&mut ids, |keys| put_keys(store, keys));
+        let (lookups, _) = buffers(self.scratch);
+        lookups.gather_keys(&mut ids, |keys| put_keys(store, keys));
         loop {
             let (lookups, block) = buffers(self.scratch);
             let store = guarded_store(&self.store_guard);

@@ -16,6 +16,9 @@ use crate::pattern::tree::Quadrants;
 /// The generations of a full base case. A shorter one puts every cell in the first layer.
 const FULL_GENERATIONS: u32 = 16;
 
+/// The rows of a 64x64 node that its center covers.
+const CENTER_ROWS: Range<usize> = 16..48;
+
 /// A cell counts as part of a ship if all cells within this distance have moved with it.
 const RADIUS: usize = 2;
 
@@ -42,13 +45,13 @@ impl KernelJob for LayeredBaseCases<'_, '_> {
             bit_leaf::prefetch_leaves(store, nodes);
         }
         let mut stack = WindowStack::<L>::new();
-        let pairs = layers[0].len();
-        let mut done = 0;
+        let pair_count = layers[0].len();
+        let mut position = 0;
         let mut ships = [L::splat(0); 64];
         for (first, second) in layers[0].chunks(L::COUNT).zip(layers[1].chunks(L::COUNT)) {
             bit_leaf::fill(&mut stack, store, [first, second]);
-            // The positions that the second layer's ships will have at the end.
-            let mut marks = [L::splat(0); 64];
+            // The cells that the second layer's ships will occupy at the end.
+            let mut final_ships = [L::splat(0); 64];
             if generations == FULL_GENERATIONS {
                 // Ships are detected in the second-to-last period, and then moved forward by one
                 // period. In the last period, too few cells around the center are still valid.
@@ -57,27 +60,29 @@ impl KernelJob for LayeredBaseCases<'_, '_> {
                 stack.advance(program, PERIOD, odd);
                 // The macro unrolls the loop, so that each heading's shifts are constants.
                 four!(axis => {
+                    // The second heading of each axis belongs in the second layer.
                     let heading = HEADINGS[2 * axis + 1];
-                    let rows = heading.source_of(16)..heading.source_of(48);
+                    let rows = heading.source_of(CENTER_ROWS.start)..heading.source_of(CENTER_ROWS.end);
                     find_ship_cells(heading, [&before, &stack.rows], rows.clone(), &mut ships);
-                    for (marks, ships) in marks[16..].iter_mut().zip(&ships[rows]) {
-                        *marks = marks.or(heading.move_along(*ships));
+                    for (final_row, row) in final_ships[CENTER_ROWS.start..].iter_mut().zip(&ships[rows]) {
+                        *final_row = final_row.or(heading.move_along(*row));
                     }
                 });
                 stack.advance(program, PERIOD, odd);
             } else {
                 stack.advance(program, generations as usize, odd);
             }
-            let mut others = bit_leaf::centers(&stack.rows);
-            let mut ships = bit_leaf::centers(&marks);
-            for (others, ships) in others.iter_mut().zip(&mut ships) {
-                *ships = ships.and(*others);
-                *others = others.xor(*ships);
+            // Start with all live cells in the first layer, and move those of ships to the second.
+            let mut first_layer = bit_leaf::centers(&stack.rows);
+            let mut second_layer = bit_leaf::centers(&final_ships);
+            for (first_word, second_word) in first_layer.iter_mut().zip(&mut second_layer) {
+                *second_word = second_word.and(*first_word);
+                *first_word = first_word.xor(*second_word);
             }
             for lane in 0..first.len() {
-                centers.put(done, bit_leaf::in_lane(&others, lane));
-                centers.put(pairs + done, bit_leaf::in_lane(&ships, lane));
-                done += 1;
+                centers.put(position, bit_leaf::in_lane(&first_layer, lane));
+                centers.put(pair_count + position, bit_leaf::in_lane(&second_layer, lane));
+                position += 1;
             }
         }
     }
@@ -97,8 +102,9 @@ pub(super) fn find_ship_cells<L: Lanes>(
     let mut near = [L::splat(0); 5];
     for row in rows.start - RADIUS..rows.end + RADIUS {
         let mismatch = heading.move_along(before[heading.source_of(row)]).xor(after[row]);
-        let pair = mismatch.or(mismatch.east(1));
-        near = [near[1], near[2], near[3], near[4], pair.or(pair.west(2)).or(mismatch.east(2))];
+        let two_wide = mismatch.or(mismatch.east(1));
+        let five_wide = two_wide.or(two_wide.west(2)).or(mismatch.east(2));
+        near = [near[1], near[2], near[3], near[4], five_wide];
         let near_mismatch = near[0].or(near[1]).or(near[2]).or(near[3]).or(near[4]);
         ships[row - RADIUS] = after[row - RADIUS].and_not(near_mismatch);
     }

@@ -16,9 +16,9 @@ use crate::engine::kernel::{
 };
 use crate::pattern::tree::{NodeId, Quadrants};
 
-/// The cached motion of a node that has no heading, as most do wherever the pattern is active. The
-/// slot may later hold a greater value, since it is reused for the second layer of the node's
-/// result.
+/// The cached motion of a node that has no heading, which is true of most nodes wherever the
+/// pattern is active. The slot may later hold a greater value, since it is reused for the second
+/// layer of the node's result.
 const NO_HEADING: NodeId = AUX_NODE_TAG;
 
 /// Returns the query for the motion of nodes of `level`. Its value is the id of the motion's
@@ -40,6 +40,7 @@ pub(super) fn motions<'a>(
     level: u32,
 ) -> impl Fn(NodeId) -> Option<&'a RecordEntry> {
     let (entries, records) = (store.nodes(level), store.records.entries());
+    // `NO_HEADING` is beyond the end of the records, so `get` returns `None` for it.
     move |id| records.get(entries[id as usize].cache[AUX_SLOT].get() as usize)
 }
 
@@ -70,9 +71,10 @@ fn compute_motions(
         }
     }
     let entries = worker.store().nodes(level);
-    let mut found = candidates.iter().zip(motion_ids.as_deref().unwrap_or_default()).peekable();
+    // The candidates are in the same order as the batch. Every other node has no heading.
+    let mut computed = candidates.iter().zip(motion_ids.as_deref().unwrap_or_default()).peekable();
     for id in batch {
-        let candidate = found.next_if(|(candidate, _)| *candidate == id);
+        let candidate = computed.next_if(|(candidate, _)| *candidate == id);
         let motion_id = candidate.map_or(NO_HEADING, |(_, &motion_id)| motion_id);
         entries[*id as usize].cache[AUX_SLOT].set(motion_id);
     }
@@ -92,7 +94,8 @@ fn list_candidates(
     candidates: &mut IdList,
 ) -> Interruptible {
     candidates.copy_from_slice(nodes);
-    if drop_ruled_out(worker.store(), level, candidates) {
+    let are_all_known = drop_ruled_out(worker.store(), level, candidates);
+    if are_all_known {
         return Ok(());
     }
     let quadrants = worker.quadrants_of(level, candidates);
@@ -111,15 +114,15 @@ fn drop_ruled_out(store: &Store, level: u32, list: &mut IdList) -> bool {
     let mut are_all_known = true;
     for index in 0..nodes.len() {
         let mut is_ruled_out = false;
-        let mut are_known = true;
+        let mut are_quadrants_known = true;
         for quadrant in entries[nodes[index] as usize].quadrants() {
             let (motion_id, is_known) = below[quadrant as usize].cache[AUX_SLOT].read();
             is_ruled_out |= is_known & (motion_id >= NO_HEADING);
-            are_known &= is_known;
+            are_quadrants_known &= is_known;
         }
         nodes[count] = nodes[index];
         count += usize::from(!is_ruled_out);
-        are_all_known &= is_ruled_out | are_known;
+        are_all_known &= is_ruled_out | are_quadrants_known;
     }
     list.set_len(count);
     are_all_known
@@ -134,6 +137,8 @@ fn motions_from_subnodes(
     level: u32,
     nodes: &[NodeId],
 ) -> Interruptible<IdList> {
+    // The list starts as the nine sub-nodes of each node, and `evaluate` replaces those by their
+    // motions.
     let mut motion_ids = worker.split_into_nine(level, nodes)?;
     worker.evaluate(&query(level - 1), &mut motion_ids)?;
     let step = 1 << (level - 2);
@@ -174,9 +179,9 @@ impl KernelJob for DetectMotions<'_, '_> {
         let mut stack = WindowStack::<L>::new();
         let mut motion = Motion::default();
         bit_leaf::prefetch_leaves(self.store, self.nodes);
-        for (first, group) in (0..).step_by(L::COUNT).zip(self.nodes.chunks(L::COUNT)) {
+        for (start, group) in (0..).step_by(L::COUNT).zip(self.nodes.chunks(L::COUNT)) {
             bit_leaf::fill(&mut stack, self.store, [group]);
-            let start = stack.rows;
+            let initial = stack.rows;
             // The cells that are alive in any generation of the period. Each generation invalidates
             // one more line along each edge of the window, so those lines are left out.
             let mut ever_alive = [L::splat(0); 64];
@@ -184,10 +189,13 @@ impl KernelJob for DetectMotions<'_, '_> {
                 for (ever, now) in ever_alive[age..64 - age].iter_mut().zip(&stack.rows[age..]) {
                     *ever = ever.or(now.and(L::splat(valid_columns(age))));
                 }
-                stack.advance(self.program, 1, false);
+                // Motions are used only for long jumps, which start from an even generation.
+                let odd = false;
+                stack.advance(self.program, 1, odd);
             }
-            // Bit `y` of `has_cells` is set if row `y` has a cell. For any word but 0, either the
-            // word or its negative has the top bit set.
+            // Bit `y` of `has_cells` is set if row `y` has a cell. Each row's bit enters at the top
+            // and is shifted down. For any word but 0, either the word or its negative has the top
+            // bit set.
             let mut has_cells = L::splat(0);
             for &row in &ever_alive {
                 let negative = row.xor(L::splat(!0)).add(L::splat(1));
@@ -195,21 +203,19 @@ impl KernelJob for DetectMotions<'_, '_> {
             }
             let mut missing_headings = [0; MAX_LANES];
             // The macro unrolls the loop, so that each heading's shifts are constants.
-            let mismatches = [
-                four!(index => mismatches(HEADINGS[index], &start, &stack.rows)),
-                four!(index => mismatches(HEADINGS[4 + index], &start, &stack.rows)),
+            let mismatches_by_heading = [
+                four!(index => mismatches(HEADINGS[index], &initial, &stack.rows)),
+                four!(index => mismatches(HEADINGS[4 + index], &initial, &stack.rows)),
             ];
-            for (index, mismatches) in mismatches.as_flattened().iter().enumerate() {
-                for (missing_headings, mismatches) in
-                    missing_headings.iter_mut().zip(mismatches.lanes())
-                {
-                    *missing_headings |= u8::from(mismatches & valid_columns(PERIOD) != 0) << index;
+            for (index, mismatches) in mismatches_by_heading.as_flattened().iter().enumerate() {
+                for (missing, columns) in missing_headings.iter_mut().zip(mismatches.lanes()) {
+                    *missing |= u8::from(columns & valid_columns(PERIOD) != 0) << index;
                 }
             }
-            for (window, &missing_headings) in missing_headings[..group.len()].iter().enumerate() {
-                motion.start(missing_headings);
+            for (window, &missing) in missing_headings[..group.len()].iter().enumerate() {
+                motion.start(missing);
                 if !motion.has_heading() {
-                    self.motions.put_id(first + window, NO_HEADING);
+                    self.motions.put_id(start + window, NO_HEADING);
                     continue;
                 }
                 for axis in 0..AXES {
@@ -218,7 +224,7 @@ impl KernelJob for DetectMotions<'_, '_> {
                         add_tracks(&mut motion, axis, has_cells.lanes()[window], row);
                     }
                 }
-                self.motions.put(first + window, motion.finish());
+                self.motions.put(start + window, motion.finish());
             }
         }
     }
@@ -241,10 +247,12 @@ fn mismatches<L: Lanes>(heading: Heading, before: &[L; 64], after: &[L; 64]) -> 
 fn add_tracks(motion: &mut Motion, axis: usize, has_cells: u64, row: impl Fn(usize) -> u64) {
     // Along a row, the track number goes up by one per cell, unless the whole row is one track.
     let row_is_track = track(axis, 1, 0, 64) == track(axis, 0, 0, 64);
+    // A bit for each occupied track.
     let mut tracks = set_bit_indexes(has_cells).fold(0, |all, y| {
         let row_tracks = u128::from(if row_is_track { 1 } else { row(y as usize) });
         all | (row_tracks << track(axis, 0, y, 64))
     });
+    // Take off one run of set bits at a time.
     while tracks != 0 {
         let first = tracks.trailing_zeros();
         let last = first + (tracks >> first).trailing_ones() - 1;

@@ -12,7 +12,7 @@ use crate::base::hash_of;
 use crate::engine::hashlife::bit_leaf::{self, BASE_LEVEL};
 use crate::engine::hashlife::{HashLifeEngine, NodeSample};
 use crate::engine::kernel::{KernelJob, Lanes, WindowStack, valid_columns};
-use crate::pattern::tree::{EMPTY, Quadrants};
+use crate::pattern::tree::{EMPTY, NodeId, Quadrants};
 
 /// The number of nodes in a sample.
 const SAMPLE_NODES: usize = 100;
@@ -44,61 +44,75 @@ const MAX_SHORT_RUN_PER_WIDTH: f64 = 1.0 / 128.0;
 /// false if there are too few new nodes to sample.
 pub(crate) fn has_passing_streams(engine: &mut HashLifeEngine, is_on_first_jump: bool) -> bool {
     let Some(sample) = engine.sample_new_nodes(SAMPLE_NODES) else { return false };
-    let [only_ships, two_way] = sample.isa.run(CountShipNodes(&sample));
+    let ShipNodeCounts { only_ships, two_way } = sample.isa.run(CountShipNodes { sample: &sample });
     let are_streams_initial = is_on_first_jump && sample.growth < MIN_GROWTH_FACTOR;
     let min_two_way_share = match are_streams_initial {
         true if sample.goal_per_width <= MAX_SHORT_RUN_PER_WIDTH => 0.0,
         true => MIN_TWO_WAY_SHARE_IF_INITIAL,
         false => MIN_TWO_WAY_SHARE_IF_GROWN,
     };
+    // A sample with few nodes is weak evidence, so it counts as at least half of the full size.
     let sampled = sample.nodes.len().max(SAMPLE_NODES / 2);
-    let are_most_ships = 3 * only_ships >= 2 * sampled;
-    are_most_ships && two_way as f64 >= min_two_way_share * sampled as f64
+    let are_two_thirds_ships = 3 * only_ships >= 2 * sampled;
+    are_two_thirds_ships && two_way as f64 >= min_two_way_share * sampled as f64
 }
 
-/// The kernel job that counts the sampled nodes which hold only ships, and how many of those are
-/// two-way. It judges each node by a few of its windows.
-struct CountShipNodes<'a>(&'a NodeSample<'a>);
+/// What a sample of nodes holds.
+struct ShipNodeCounts {
+    /// The nodes that hold nothing but ships.
+    only_ships: usize,
+    /// How many of those have ships of both layers.
+    two_way: usize,
+}
+
+/// The kernel job that computes the [`ShipNodeCounts`] of a sample. It judges each node by a few of
+/// its windows.
+struct CountShipNodes<'a> {
+    sample: &'a NodeSample<'a>,
+}
 
 impl CountShipNodes<'_> {
     /// Returns the leaves of one nonempty window of a node. `seed` chooses a pseudorandom path down
     /// to it.
-    fn window(&self, (level, id): (u32, u32), seed: usize) -> Quadrants {
-        let store = self.0.store;
-        let base = (BASE_LEVEL + 1..=level).rev().fold(id, |id, level| {
+    fn window(&self, (level, id): (u32, NodeId), seed: usize) -> Quadrants {
+        let store = self.sample.store;
+        let window = (BASE_LEVEL + 1..=level).rev().fold(id, |id, level| {
             let quadrants = store.quadrants(level, id);
             let occupied = quadrants.into_iter().filter(|&quadrant| quadrant != EMPTY);
             occupied.max_by_key(|&quadrant| hash_of(&(seed as u32, quadrant))).unwrap_or(EMPTY)
         });
-        store.quadrants(BASE_LEVEL, base)
+        store.quadrants(BASE_LEVEL, window)
     }
 }
 
 impl KernelJob for CountShipNodes<'_> {
-    type Output = [usize; 2];
+    type Output = ShipNodeCounts;
 
     #[inline(always)]
-    fn run<L: Lanes>(self) -> [usize; 2] {
+    fn run<L: Lanes>(self) -> ShipNodeCounts {
         let mut stack = WindowStack::<L>::new();
         let mut ships = [L::splat(0); 64];
         let (mut only_ships, mut two_way) = (0, 0);
         let has_cells =
             |cells: L| cells.lanes().iter().any(|row| row & valid_columns(VALID_LINES.start) != 0);
-        for &node in &self.0.nodes {
+        for &node in &self.sample.nodes {
             let windows: [_; WINDOWS_PER_NODE] =
                 std::array::from_fn(|seed| self.window(node, seed));
             // Whether the node has cells that are not ships, and whether it has ships of each
             // layer.
             let mut has_others = false;
             let mut has_layer = [false; 2];
-            for windows in windows.chunks(L::COUNT) {
-                bit_leaf::fill(&mut stack, self.0.store, [windows]);
+            for group in windows.chunks(L::COUNT) {
+                bit_leaf::fill(&mut stack, self.sample.store, [group]);
                 let before = stack.rows;
-                stack.advance(self.0.program, PERIOD, false);
+                // Long jumps, which create most nodes, start from an even generation.
+                let odd = false;
+                stack.advance(self.sample.program, PERIOD, odd);
                 let mut others = stack.rows;
                 for (index, heading) in HEADINGS.into_iter().enumerate() {
                     find_ship_cells(heading, [&before, &stack.rows], VALID_LINES, &mut ships);
                     for row in VALID_LINES {
+                        // The headings alternate between the two layers.
                         has_layer[index % 2] |= has_cells(ships[row]);
                         others[row] = others[row].and_not(ships[row]);
                     }
@@ -108,6 +122,6 @@ impl KernelJob for CountShipNodes<'_> {
             only_ships += usize::from(!has_others);
             two_way += usize::from(!has_others && has_layer == [true; 2]);
         }
-        [only_ships, two_way]
+        ShipNodeCounts { only_ships, two_way }
     }
 }

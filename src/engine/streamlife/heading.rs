@@ -52,6 +52,7 @@ impl Heading {
 /// linear in `x`, `y` and `side`, and lies between 0 and twice the side.
 #[inline]
 pub(super) fn track(axis: usize, x: u32, y: u32, side: u32) -> u32 {
+    // The axes are southeast, southwest, south and east, in the order of `HEADINGS`.
     [x + side - y, x + y, x, y][axis]
 }
 

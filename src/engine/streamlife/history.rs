@@ -6,12 +6,14 @@
 //! the level's memoization table). They are computed before the centers. Layers that cannot touch
 //! are handled one at a time.
 //!
-//! A node that has a heading is called *moving* here. Its changes need no centers at all, because
-//! the changes in the second half of its jump are those of the first half, translated.
+//! A node is called *moving* here if it has a *heading*, which means that all its cells move with
+//! one velocity. Its changes need no centers at all, because the changes in the second half of its
+//! jump are those of the first half, translated. The `streamlife` module explains layers and pairs.
 
 use super::heading::HEADINGS;
 use super::{advance, detect, layers, select_independent, translate, uses_motion};
 use crate::engine::hashlife::bit_leaf::BASE_LEVEL;
+use crate::engine::hashlife::history::BaseCaseOutput;
 use crate::engine::hashlife::store::{Layers, MemoKind, Root};
 use crate::engine::hashlife::union::{unite, unite_with_centers};
 use crate::engine::hashlife::{
@@ -38,20 +40,20 @@ fn advance_with_changes(
     pairs: &mut IdList,
     jump: Jump,
 ) -> Interruptible<IdList> {
-    let mut rest = worker.list_of(pairs);
+    let mut remaining = worker.list_of(pairs);
     let moving = match uses_motion(level, jump) {
-        true => Some(take_moving(worker, level, &mut rest)?),
+        true => Some(take_moving(worker, level, &mut remaining)?),
         false => None,
     };
     // The pairs that are left take the general recursion. The two nodes of a key are sorted, since
     // swapping the layers does not affect the changes.
-    let [firsts, seconds] = layers(&mut rest);
+    let [firsts, seconds] = layers(&mut remaining);
     let mut changes = worker.intern_memos(level, firsts.len(), |_, keys| {
         for (position, (&first, &second)) in firsts.iter().zip(&*seconds).enumerate() {
             keys.put(position, changes_key([first.max(second), first.min(second)], jump));
         }
     })?;
-    worker.recycle(rest);
+    worker.recycle(remaining);
     let query = Query { level, jump, location: CacheLocation::MemoTable, compute: compute_changes };
     worker.evaluate(&query, &mut changes)?;
     if let Some(mut moving) = moving {
@@ -70,6 +72,7 @@ fn advance_with_changes(
 #[inline]
 fn changes_key(layers: Layers, jump: Jump) -> Quadrants {
     let mut key = memo_key(layers, jump);
+    // The third word of a key is its kind.
     key[2] += MemoKind::Changes as u32 * u32::from(layers != [EMPTY; 2]);
     key
 }
@@ -87,25 +90,26 @@ fn take_moving(
     let mut together = worker.new_list(count);
     let mut independent = worker.new_list(count);
     moving.fill(EMPTY);
-    let mut take = |pairs: &mut IdList, index: usize| {
-        for at in [index, count + index] {
-            moving[at] = std::mem::take(&mut pairs[at]);
+    let mut take_pair = |pairs: &mut IdList, index: usize| {
+        for position in [index, count + index] {
+            moving[position] = std::mem::take(&mut pairs[position]);
         }
     };
-    let mut with_two_layers = 0;
+    let mut together_count = 0;
     for index in 0..count {
         let (first, second) = (pairs[index], pairs[count + index]);
+        // `EMPTY` is 0, so if one layer is empty, the greater id is the node of the other.
         if first.min(second) != EMPTY {
-            together[with_two_layers] = index as u32;
-            with_two_layers += 1;
+            together[together_count] = index as u32;
+            together_count += 1;
         } else if detect::motions(worker.store(), level)(first.max(second)).is_some() {
-            take(pairs, index);
+            take_pair(pairs, index);
         }
     }
-    together.set_len(with_two_layers);
+    together.set_len(together_count);
     select_independent(worker.store(), level, pairs, &mut together, &mut independent);
     for &index in &*independent {
-        take(pairs, index as usize);
+        take_pair(pairs, index as usize);
     }
     worker.recycle(together);
     worker.recycle(independent);
@@ -119,9 +123,14 @@ fn compute_changes(
     batch: &[NodeId],
 ) -> Interruptible {
     let Query { level, jump, .. } = *query;
-    let pairs = worker.nodes_of_memos(level, batch, 2);
+    let pairs = worker.pairs_of_memos(level, batch);
     let changes = if level == BASE_LEVEL {
-        history::base_cases(worker, pairs.split_at(batch.len()).into(), jump, false)?
+        history::base_cases(
+            worker,
+            pairs.split_at(batch.len()).into(),
+            jump,
+            BaseCaseOutput::Changes,
+        )?
     } else {
         let (centers, changes) =
             history::advance_in_halves(worker, level, &pairs, jump, |worker, subnodes, jump| {
@@ -165,9 +174,9 @@ fn compute_changes_of_moving(
     batch: &[NodeId],
 ) -> Interruptible {
     let Query { level, jump, .. } = *query;
-    let nodes = worker.nodes_of_memos(level, batch, 1);
+    let nodes = worker.nodes_of_memos(level, batch);
     let changes = match level {
-        BASE_LEVEL => history::base_cases(worker, [&nodes, &[]], jump, false)?,
+        BASE_LEVEL => history::base_cases(worker, [&nodes, &[]], jump, BaseCaseOutput::Changes)?,
         _ => sweep_first_half(worker, level, &nodes)?,
     };
     worker.recycle(nodes);
@@ -213,10 +222,11 @@ fn compute_sweeps(
     batch: &[NodeId],
 ) -> Interruptible {
     let level = query.level;
-    let nodes = worker.nodes_of_memos(level, batch, 1);
+    let nodes = worker.nodes_of_memos(level, batch);
     let moved = translate::translated_centers(worker, level, &nodes, |store, index| {
-        let key = store.level(level).memos.entries()[batch[index] as usize].quadrants();
-        HEADINGS[key[3] as usize]
+        let [_, _, _, heading] =
+            store.level(level).memos.entries()[batch[index] as usize].quadrants();
+        HEADINGS[heading as usize]
     })?;
     let quadrants = worker.quadrants_of(level, &nodes);
     let swept =

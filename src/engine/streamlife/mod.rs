@@ -153,11 +153,11 @@ fn advance(
 
 /// Handles the most common kind of pair, which has one empty layer and a cached result for the
 /// other. It replaces each such pair by its centers, and puts the indices of all other pairs in
-/// `rest`.
-fn take_cached_centers(store: &Store, level: u32, pairs: &mut [NodeId], rest: &mut IdList) {
+/// `remaining`.
+fn take_cached_centers(store: &Store, level: u32, pairs: &mut [NodeId], remaining: &mut IdList) {
     let (entries, records) = (store.nodes(level), store.records.entries());
     let [firsts, seconds] = layers(pairs);
-    let indices = &mut rest[..];
+    let indices = &mut remaining[..];
     let mut count = 0;
     // This loop has no branch, because the kind of each pair is unpredictable.
     for (index, (first, second)) in firsts.iter_mut().zip(seconds).enumerate() {
@@ -165,6 +165,7 @@ fn take_cached_centers(store: &Store, level: u32, pairs: &mut [NodeId], rest: &m
         let slots = &entries[(*first).max(*second) as usize].cache;
         let (result, is_known) = slots[RESULT_SLOT].read();
         let aux = slots[AUX_SLOT].get();
+        // An untagged value is the id of the node's motion record.
         let record = select_unpredictable(aux < AUX_NODE_TAG, aux, EMPTY);
         // A node with a heading puts its result in the layer where that heading belongs. A node
         // with no heading has cached both layers of its center.
@@ -173,12 +174,13 @@ fn take_cached_centers(store: &Store, level: u32, pairs: &mut [NodeId], rest: &m
             [EMPTY, result],
             [result, aux.saturating_sub(AUX_NODE_TAG)],
         );
-        let is_taken = is_known & ((*first).min(*second) == EMPTY);
+        let has_empty_layer = (*first).min(*second) == EMPTY;
+        let is_taken = is_known & has_empty_layer;
         [*first, *second] = select_unpredictable(is_taken, centers, [*first, *second]);
         indices[count] = index as u32;
         count += usize::from(!is_taken);
     }
-    rest.set_len(count);
+    remaining.set_len(count);
 }
 
 /// Moves from `together` to `independent` the index of each pair whose layers provably cannot
@@ -222,13 +224,13 @@ fn advance_independently(
 ) -> Interruptible {
     let mut nodes = worker.new_list(2 * indices.len());
     let [firsts, seconds] = layers(pairs);
-    for (pair, &at) in nodes.as_chunks_mut().0.iter_mut().zip(indices) {
-        *pair = [firsts[at as usize], seconds[at as usize]];
+    for (pair, &index) in nodes.as_chunks_mut().0.iter_mut().zip(indices) {
+        *pair = [firsts[index as usize], seconds[index as usize]];
     }
     translate::advance(worker, level, &mut nodes)?;
-    for (&[first, second], &at) in nodes.as_chunks().0.iter().zip(indices) {
-        firsts[at as usize] = first;
-        seconds[at as usize] = second;
+    for (&[first, second], &index) in nodes.as_chunks().0.iter().zip(indices) {
+        firsts[index as usize] = first;
+        seconds[index as usize] = second;
     }
     worker.recycle(nodes);
     Ok(())
@@ -247,26 +249,27 @@ fn advance_together(
     jump: Jump,
     uses_motion: bool,
 ) -> Interruptible {
-    let indices = indices.iter().map(|&at| at as usize);
+    let indices = indices.iter().map(|&index| index as usize);
     let [firsts, seconds] = layers(pairs);
     let ids = worker.intern_memos(level, indices.len(), |_, keys| {
-        for (position, at) in indices.clone().enumerate() {
-            let (first, second) = (firsts[at], seconds[at]);
-            let is_alone = uses_motion & (first.min(second) == EMPTY);
-            // A lone node gets its own tagged id and the empty key. Any other pair gets the key of
-            // its memo, whose id then overwrites `EMPTY`.
-            keys.put_id(position, select_unpredictable(is_alone, NODE_TAG | first | second, EMPTY));
-            let layers = select_unpredictable(is_alone, [EMPTY; 2], [first, second]);
-            keys.put(position, memo_key(layers, jump));
+        for (position, index) in indices.clone().enumerate() {
+            let (first, second) = (firsts[index], seconds[index]);
+            let is_lone_node = uses_motion & (first.min(second) == EMPTY);
+            // A lone node gets its own tagged id, which the empty key leaves in place. Any other
+            // pair gets the key of its memo, whose id then overwrites `EMPTY`.
+            let tagged_id = NODE_TAG | first | second;
+            keys.put_id(position, select_unpredictable(is_lone_node, tagged_id, EMPTY));
+            let key_layers = select_unpredictable(is_lone_node, [EMPTY; 2], [first, second]);
+            keys.put(position, memo_key(key_layers, jump));
         }
     })?;
     let query = Query { level, jump, location: CacheLocation::MemoTable, compute: compute_centers };
     worker.ensure_cached(&query, &ids)?;
     let cache = query.cache(worker.store());
-    for (at, &id) in indices.zip(&*ids) {
+    for (index, &id) in indices.zip(&*ids) {
         let slots = &cache.entry(id).cache;
-        firsts[at] = slots[RESULT_SLOT].get();
-        seconds[at] = slots[AUX_SLOT].get() - AUX_NODE_TAG;
+        firsts[index] = slots[RESULT_SLOT].get();
+        seconds[index] = slots[AUX_SLOT].get() - AUX_NODE_TAG;
     }
     worker.recycle(ids);
     Ok(())
@@ -284,9 +287,13 @@ fn compute_centers(
     let cache = query.cache(worker.store());
     let [firsts, seconds] = layers(&mut pairs);
     for ((first, second), &id) in firsts.iter_mut().zip(seconds).zip(batch) {
-        let [a, b, ..] = cache.entry(id).quadrants();
-        [*first, *second] =
-            select_unpredictable(id & NODE_TAG != 0, [id & !NODE_TAG, EMPTY], [a, b]);
+        // A tagged id is a lone node. Any other id is a memo, whose key starts with the pair.
+        let [memo_first, memo_second, ..] = cache.entry(id).quadrants();
+        [*first, *second] = select_unpredictable(
+            id & NODE_TAG != 0,
+            [id & !NODE_TAG, EMPTY],
+            [memo_first, memo_second],
+        );
     }
     let centers = if level == BASE_LEVEL {
         base_cases(worker, &pairs, jump)?

@@ -1,13 +1,14 @@
 //! What StreamLife proves about how a node moves, and when two layers therefore cannot touch.
 //!
-//! A node *has a heading* if, four generations later, all of it but a rim of four cells equals its
-//! present cells moved by that heading. Checking this needs no cell from outside the node. By
-//! induction the node then keeps moving that way, inside a rim that widens by one cell per
-//! generation. The center after the node's longest jump lies inside that rim.
+//! A *heading* is the velocity of a glider or of a lightweight spaceship (see `heading.rs`). A node
+//! *has a heading* if, four generations later, all of it but a rim of four cells equals its present
+//! cells moved by that heading. Checking this needs no cell from outside the node. By induction the
+//! node then keeps moving that way, inside a rim that widens by one cell per generation. The center
+//! after the node's longest jump lies inside that rim.
 //!
-//! A *track* is a line of cells parallel to the direction of travel (see `heading.rs`). The node's
-//! tracks are those that hold a live cell in the first four generations, and therefore in all later
-//! ones.
+//! A *track* is a line of cells parallel to the direction of travel. The node's tracks are those
+//! that hold a live cell in the first four generations. Its cells stay on them in all later
+//! generations.
 //!
 //! Take two layers with headings along one axis, whose tracks are too far apart for any 3x3
 //! neighborhood to hold cells of both. Each cell's next state then depends on one layer alone, so
@@ -86,7 +87,8 @@ impl Motion {
 
     /// Returns whether the node has either of the two headings of `axis`.
     pub(super) fn travels_along(&self, axis: usize) -> bool {
-        self.missing_headings >> (2 * axis) & 0b11 != 0b11
+        let both_headings = 0b11 << (2 * axis);
+        self.missing_headings & both_headings != both_headings
     }
 
     /// Adds the tracks from `first` to `last`, inclusive.
@@ -109,14 +111,18 @@ impl Motion {
         // of recent ranges, which filters out most of the repeats.
         let mut seen = [0; 32];
         let mut count = self.count;
+        // A bit for each sub-node that is not empty.
         let has_cells = (0..9).map(|index| u64::from(motion_ids[index] != EMPTY) << index).sum();
         for index in set_bit_indexes(has_cells) {
+            // For each axis, what to add to a track of the sub-node to get the node's own track.
             let offsets: [u32; AXES] = std::array::from_fn(|axis| {
                 track(axis, index % 3 * step, index / 3 * step, 2 * step)
             });
             for range in ranges(&records[motion_ids[index as usize] as usize]) {
                 let offset = offsets[range.axis()];
+                // One addition moves both ends of the range.
                 let moved = TrackRange(range.0 + TrackRange::new(offset, offset).0);
+                // The top five bits of the product are an index into `seen`.
                 let hash = moved.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59;
                 let is_new = std::mem::replace(&mut seen[hash as usize], moved.0) != moved.0;
                 self.ranges[count] = moved;
@@ -131,13 +137,13 @@ impl Motion {
         let mut ranges = &mut self.ranges[..self.count];
         let mut record = Record::default();
         ranges.sort_unstable();
-        // Merge ranges across ever wider gaps until they fit in the record. That is safe, since
-        // claiming extra tracks can only make a proof fail.
-        let mut widest_filled = 1;
-        ranges = fill_gaps(ranges, widest_filled);
+        // Merge ranges across ever wider gaps until they fit in the record after its first word.
+        // That is safe, since claiming extra tracks can only make a proof fail.
+        let mut max_distance = 1;
+        ranges = fill_gaps(ranges, max_distance);
         while ranges.len() >= record.len() {
-            widest_filled *= 2;
-            ranges = fill_gaps(ranges, widest_filled);
+            max_distance *= 2;
+            ranges = fill_gaps(ranges, max_distance);
         }
         record[0] = self.missing_headings.into();
         for (word, range) in record[1..].iter_mut().zip(ranges) {
@@ -155,14 +161,15 @@ impl Motion {
     /// Returns the index of one of the node's headings, if it has any. All of them give it the same
     /// future.
     pub(super) fn heading_of(motion: &RecordEntry) -> Option<usize> {
-        let first = Self::missing_headings_of(motion).trailing_ones() as usize;
-        Some(first).filter(|&index| index < HEADINGS.len())
+        let lowest = Self::missing_headings_of(motion).trailing_ones() as usize;
+        (lowest < HEADINGS.len()).then_some(lowest)
     }
 
     /// Returns whether the node lacks all four headings that belong in the first layer.
     #[inline]
     pub(super) fn belongs_in_second_layer(motion: &RecordEntry) -> bool {
-        Self::missing_headings_of(motion) & 0b0101_0101 == 0b0101_0101
+        const FIRST_LAYER_HEADINGS: u8 = 0b0101_0101;
+        Self::missing_headings_of(motion) & FIRST_LAYER_HEADINGS == FIRST_LAYER_HEADINGS
     }
 
     /// Returns whether two nodes provably cannot touch. That requires an axis along which `first`
@@ -171,20 +178,21 @@ impl Motion {
     #[inline]
     pub(super) fn cannot_touch(first: &RecordEntry, second: &RecordEntry) -> bool {
         // Bit `2 * axis` is set if the nodes have those two headings on that axis.
-        let shared = !(Self::missing_headings_of(first) | Self::missing_headings_of(second) >> 1);
-        (0..AXES).any(|axis| shared >> (2 * axis) & 1 == 1 && !overlap(first, second, axis))
+        let opposed =
+            !(Self::missing_headings_of(first) | (Self::missing_headings_of(second) >> 1));
+        (0..AXES).any(|axis| (opposed >> (2 * axis)) & 1 == 1 && !overlap(first, second, axis))
     }
 }
 
-/// Merges sorted ranges in place wherever one starts at most `widest` tracks after the end of the
-/// one before. Returns the merged ranges.
+/// Merges sorted ranges in place wherever one starts at most `max_distance` tracks after the end of
+/// the one before. Returns the merged ranges.
 #[inline]
-fn fill_gaps(ranges: &mut [TrackRange], widest: u32) -> &mut [TrackRange] {
+fn fill_gaps(ranges: &mut [TrackRange], max_distance: u32) -> &mut [TrackRange] {
     let Some(&(mut range)) = ranges.first() else { return ranges };
     let mut last_index = 0;
     for index in 1..ranges.len() {
         let next = ranges[index];
-        let joins = (next.axis() == range.axis()) & (next.first() <= range.last() + widest);
+        let joins = (next.axis() == range.axis()) & (next.first() <= range.last() + max_distance);
         let merged = TrackRange::new(range.first(), range.last().max(next.last()));
         range = select_unpredictable(joins, merged, next);
         last_index += usize::from(!joins);
@@ -204,6 +212,8 @@ fn ranges(motion: &RecordEntry) -> impl Iterator<Item = TrackRange> {
 
 /// Returns whether two motions have overlapping track ranges along `axis`.
 fn overlap(first: &RecordEntry, second: &RecordEntry, axis: usize) -> bool {
+    // Both lists are sorted, so one pass suffices: skip the other ranges that end before each
+    // range, and test the next one.
     let mut others = ranges(second).peekable();
     ranges(first).filter(|range| range.axis() == axis).any(|range| {
         while others.next_if(|other| other.last() < range.first()).is_some() {}

@@ -18,6 +18,12 @@ use crate::pattern::tree::{EMPTY, NodeId, Quadrants};
 /// A node whose side is a sixteenth of another's is this many levels below it.
 const SIXTEENTH_DEPTH: u32 = 4;
 
+/// A node whose side is an eighth of another's is this many levels below it.
+const EIGHTH_DEPTH: u32 = 3;
+
+/// The side of a leaf, in cells.
+const LEAF_SIDE: usize = 1 << BIT_LEAF_LEVEL;
+
 /// Replaces each node by its center after its longest jump. Each node's motion must be cached
 /// already, and must have a heading.
 pub(super) fn advance(
@@ -59,7 +65,7 @@ pub(super) fn translated_centers(
         0 => (shift_leaves::<2>(worker, level, nodes, heading)?, BIT_LEAF_LEVEL),
         1 => (shift_leaves::<4>(worker, level, nodes, heading)?, BIT_LEAF_LEVEL),
         2 => (shift_leaves::<8>(worker, level, nodes, heading)?, BIT_LEAF_LEVEL),
-        _ => (regroup_subnodes(worker, level, nodes, heading)?, level - (SIXTEENTH_DEPTH - 1)),
+        _ => (regroup_subnodes(worker, level, nodes, heading)?, level - EIGHTH_DEPTH),
     };
     for joined_level in parts_level + 1..level {
         parts = worker.join_quadrants(joined_level, parts)?;
@@ -75,19 +81,22 @@ fn shift_leaves<const SIDE: usize>(
     nodes: &[NodeId],
     heading: impl Fn(&Store, usize) -> Heading,
 ) -> Interruptible<IdList> {
-    let count = SIDE * SIDE / 4;
-    worker.intern_leaves(count * nodes.len(), |store, keys| {
+    let leaves_per_center = SIDE * SIDE / 4;
+    worker.intern_leaves(leaves_per_center * nodes.len(), |store, keys| {
         for (index, &id) in nodes.iter().enumerate() {
-            let start = count * index;
+            let start = leaves_per_center * index;
             let grid = descendant_grid::<SIDE>(store, level, id);
             // This is the top-left corner, in cells, of the square that moves into the center.
-            let (left, top) = source_corner(heading(store, index));
-            let (left, top) = (left << (level - SIXTEENTH_DEPTH), top << (level - SIXTEENTH_DEPTH));
-            for leaf in 0..count {
+            let (x, y) = source_corner(heading(store, index));
+            let (left, top) = (x << (level - SIXTEENTH_DEPTH), y << (level - SIXTEENTH_DEPTH));
+            for leaf in 0..leaves_per_center {
                 let (column, row) = z_order_position(leaf);
-                let around = quadrants_at(&grid, left / 32 + column, top / 32 + row);
-                if around != [EMPTY; 4] {
-                    keys.put(start + leaf, bit_leaf::cut_out(store, around, left % 32, top % 32));
+                let source = quadrants_at(&grid, left / LEAF_SIDE + column, top / LEAF_SIDE + row);
+                if source != [EMPTY; 4] {
+                    keys.put(
+                        start + leaf,
+                        bit_leaf::cut_out(store, source, left % LEAF_SIDE, top % LEAF_SIDE),
+                    );
                 }
             }
         }
@@ -101,8 +110,8 @@ fn regroup_subnodes(
     nodes: &[NodeId],
     heading: impl Fn(&Store, usize) -> Heading,
 ) -> Interruptible<IdList> {
-    worker.intern_nodes(level - (SIXTEENTH_DEPTH - 1), 16 * nodes.len(), |store, keys| {
-        let entries = store.nodes(level - (SIXTEENTH_DEPTH - 1));
+    worker.intern_nodes(level - EIGHTH_DEPTH, 16 * nodes.len(), |store, keys| {
+        let entries = store.nodes(level - EIGHTH_DEPTH);
         for (index, &id) in nodes.iter().enumerate() {
             let start = 16 * index;
             let eighths = descendant_grid::<8>(store, level, id);
@@ -115,6 +124,7 @@ fn regroup_subnodes(
                     put_quadrants(&mut grid, column, row, entries[part as usize].quadrants());
                 }
             }
+            // The square starts 0 or 1 sixteenths into the grid. Each part of it is 2x2 sixteenths.
             for part in 0..16 {
                 let (column, row) = z_order_position(part);
                 let key = quadrants_at(&grid, left % 2 + 2 * column, top % 2 + 2 * row);
@@ -142,7 +152,8 @@ fn source_corner(heading: Heading) -> (usize, usize) {
 /// each four consecutive nodes are the quadrants of a larger one.
 #[inline(always)]
 fn z_order_position(index: usize) -> (usize, usize) {
-    (index & 1 | index >> 1 & 2, index >> 1 & 1 | index >> 2 & 2)
+    // The even bits of `index` make the column, and the odd bits make the row.
+    ((index & 1) | ((index >> 1) & 2), ((index >> 1) & 1) | ((index >> 2) & 2))
 }
 
 /// Splits a node of `level` into `SIDE` by `SIDE` descendants, indexed by row and then column.

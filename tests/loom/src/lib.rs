@@ -12,6 +12,7 @@ mod tables;
 
 use stand_ins::{base, engine, pattern, sync};
 
+/// Runs `test` in every interleaving with up to three preemptions.
 fn check(test: impl Fn() + Send + Sync + 'static) {
     let mut model = loom::model::Builder::new();
     model.preemption_bound = Some(3);

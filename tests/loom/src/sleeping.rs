@@ -38,16 +38,22 @@ use loom::thread;
 use query::Query;
 use sharing::WorkerGroup;
 
+/// The level of every query in these tests. It is high enough for a task to wake a sleeping worker.
 const LEVEL: u32 = 20;
 
 /// Runs `first` as worker 0 and `second` as worker 1. Both get the same worker group and the same
 /// flag.
 fn run(first: fn(&WorkerGroup<'_, ()>, &AtomicBool), second: fn(&WorkerGroup<'_, ()>, &AtomicBool)) {
     crate::check(move || {
-        let shared = Arc::new((WorkerGroup::new(Box::leak(Box::new(())), 2), AtomicBool::new(false)));
+        let store = Box::leak(Box::new(()));
+        let shared = Arc::new((WorkerGroup::new(store, 2), AtomicBool::new(false)));
         let cloned = shared.clone();
-        let other = thread::spawn(move || second(&cloned.0, &cloned.1));
-        first(&shared.0, &shared.1);
+        let other = thread::spawn(move || {
+            let (workers, flag) = &*cloned;
+            second(workers, flag);
+        });
+        let (workers, flag) = &*shared;
+        first(workers, flag);
         other.join().unwrap();
     });
 }
@@ -94,6 +100,7 @@ fn a_large_offer_is_taken_and_its_work_is_seen_once_the_store_is_no_longer_share
     run(
         |workers, is_worked_on| {
             let ids = [1; 1000];
+            // An offer that finds no idle worker returns all the ids.
             while workers.offer(0, Query { level: LEVEL, _leaf: () }, &ids).len() == ids.len() {
                 thread::yield_now();
             }

@@ -46,7 +46,8 @@ fn intern(table: &InternTable<u32>, keys: &[u32]) -> Vec<u32> {
             sink.put(position, key);
         }
     });
-    assert!(table.intern_gathered(&mut lookups, &mut ids, &mut IdBlock::default(), true).is_ok());
+    let is_shared = true;
+    assert!(table.intern_gathered(&mut lookups, &mut ids, &mut IdBlock::default(), is_shared).is_ok());
     for (key, &id) in keys.iter().zip(&ids) {
         assert!(key.matches(&table.entries()[id as usize]));
     }
@@ -61,11 +62,13 @@ fn race(earlier: &'static [u32], [first, second]: [&'static [u32]; 2]) {
         for key in earlier {
             table.intern(key).unwrap();
         }
+        // This leaves enough spare capacity that the threads never need to grow the table.
         table.grow(7).unwrap();
         let table = Arc::new(table);
         let shared = table.clone();
         let other = loom::thread::spawn(move || intern(&shared, second));
         let ids = [intern(&table, first), other.join().unwrap()];
+        // A second lookup must find the ids that the threads got.
         assert_eq!(ids, [intern(&table, first), intern(&table, second)]);
 
         // No key may be left in an unused entry, where the next rebuild of the index would find it

@@ -4,7 +4,8 @@
 //! A *snapshot* is the copy of the cells that the engine returns as a `Pattern`. The engine keeps
 //! enough memory free under the cap to make one at any time. The *store* holds HashLife's nodes and
 //! their cached results. A *root* is up to four trees of those nodes that cover the same area,
-//! which a snapshot merges into one.
+//! which a snapshot merges into one. Two of the trees are *markings*, which hold the extra states
+//! of the *marked* rules, History and Super.
 //!
 //! Garbage is collected when the store has grown large, when many calls have each added a little to
 //! it, and when it reaches the memory cap. These collections keep the cached results that are in
@@ -16,7 +17,7 @@ use crate::base::{Error, ErrorKind, Meter, Result, StopReason};
 use crate::engine::Stepper;
 use crate::engine::hashlife::leaf::Leaf;
 use crate::engine::hashlife::planner::JumpPlan;
-use crate::engine::hashlife::store::{InternTable, Keep, Root, TreeIds};
+use crate::engine::hashlife::store::{InternTable, Keep, NodeCounts, Root, TreeIds};
 use crate::engine::hashlife::view::ViewNode;
 use crate::pattern::states::BYTES_PER_STATE_BLOCK;
 use crate::pattern::tree::{
@@ -49,7 +50,7 @@ pub(super) struct Accounting {
 /// the results that would be lost.
 pub(super) const FIRST_COLLECTION_BYTES: u64 = 512 << 20;
 
-/// A smaller store is collected on one thread.
+/// The smallest store that is collected on several threads.
 const MIN_PARALLEL_COLLECTION_BYTES: u64 = 16 << 20;
 
 /// The collections that the memory cap has forced during the jump in progress.
@@ -73,7 +74,7 @@ impl MemoryPressure {
 }
 
 /// A caller that advances many times leaves behind results that may never be needed again. They are
-/// collected once the store is this many times what the largest call added.
+/// collected once the store is this many times as large as the most that one call has added.
 const MIN_CALLS_TO_COLLECT: u64 = 32;
 
 /// The smallest store that is collected between calls.
@@ -114,24 +115,28 @@ pub(super) struct ByteCosts {
 impl ByteCosts {
     pub(super) fn new<T: Leaf>(rule: &Rule) -> Self {
         let piece_level = T::PIECE_LEVEL;
-        let node = InternTable::<Quadrants>::BYTES_PER_ENTRY;
+        let node_entry = InternTable::<Quadrants>::BYTES_PER_ENTRY;
         if rule.is_two_state() {
+            // A two-state snapshot is copied from a view of two trees, the layers of live cells.
+            let copied_node = bytes_per_copy::<ViewNode<2>>();
             return Self {
                 piece_level,
                 stored_piece: InternTable::<T>::BYTES_PER_ENTRY,
-                stored_node: node,
-                copied_leaf: bytes_per_square(piece_level) + bytes_per_copy::<ViewNode<2>>(),
-                copied_node: bytes_per_copy::<ViewNode<2>>(),
+                stored_node: node_entry,
+                copied_leaf: bytes_per_square(piece_level) + copied_node,
+                copied_node,
                 copied_block: 0,
             };
         }
-        let copy = bytes_per_copy::<ViewNode<4>>() + BYTES_PER_NODE;
-        let piece = (BYTES_PER_STATE_BLOCK << (2 * (piece_level - tree::LEAF_LEVEL))) + copy;
+        // Any other snapshot is copied from a view of all four trees.
+        let copied_branch = bytes_per_copy::<ViewNode<4>>() + BYTES_PER_NODE;
+        let blocks_per_piece = 1 << (2 * (piece_level - tree::LEAF_LEVEL));
+        let copied_piece = blocks_per_piece * BYTES_PER_STATE_BLOCK + copied_branch;
         // Where leaves are smaller than pieces, any node may be a piece.
         let (copied_leaf, copied_node) =
-            if T::LEVEL == piece_level { (piece, copy) } else { (0, piece) };
-        // History uses three of the root's four trees.
-        let stored_node = if rule.is_marked() { 3 * node } else { node };
+            if T::LEVEL == piece_level { (copied_piece, copied_branch) } else { (0, copied_piece) };
+        // A marked rule uses three of the root's four trees.
+        let stored_node = if rule.is_marked() { 3 * node_entry } else { node_entry };
         Self {
             piece_level,
             stored_piece: T::BYTES_PER_PIECE,
@@ -143,20 +148,21 @@ impl ByteCosts {
     }
 
     /// Returns the most bytes that a snapshot of this many leaves and nodes takes.
-    fn snapshot_bytes(self, (leaves, nodes): (u64, u64)) -> u64 {
+    fn snapshot_bytes(self, NodeCounts { leaves, nodes }: NodeCounts) -> u64 {
         leaves * self.copied_leaf + nodes * self.copied_node
     }
 
-    /// Returns the number of piece-sized nodes in a pattern's tree, and the number of larger nodes.
-    fn counts(self, tree: &Tree) -> (u64, u64) {
+    /// Counts the nodes of a pattern's tree. Piece-sized nodes count as leaves, and smaller ones
+    /// are left out.
+    fn counts(self, tree: &Tree) -> NodeCounts {
         let levels = self.piece_level..=tree.root_level();
-        let mut counts = levels.map(|level| tree.level_len(level) as u64);
-        (counts.next().unwrap_or(0), counts.sum())
+        let mut level_lens = levels.map(|level| tree.level_len(level) as u64);
+        NodeCounts { leaves: level_lens.next().unwrap_or(0), nodes: level_lens.sum() }
     }
 
     /// Estimates the bytes needed to import `tree` and then to make a snapshot of it.
     pub(super) fn load_bytes(self, tree: &Tree) -> u64 {
-        let (pieces, nodes) = self.counts(tree);
+        let NodeCounts { leaves: pieces, nodes } = self.counts(tree);
         let snapshot =
             tree.node_count() * BYTES_PER_NODE + tree.leaves().len() as u64 * self.copied_block;
         pieces * self.stored_piece + nodes * self.stored_node + snapshot
@@ -173,17 +179,22 @@ impl<T: Leaf> HashLifeEngine<T> {
     /// Makes `root`, the outcome of a jump, the current generation. Returns an error instead if it
     /// and a snapshot of it would exceed the memory cap.
     pub(super) fn accept(&mut self, root: Root, plan: &JumpPlan, meter: &Meter<'_>) -> Result<()> {
-        let overlaps = self.overlap_bytes(root, meter)?;
-        let overlaps_before = std::mem::replace(&mut self.accounting.overlap_bytes, overlaps);
+        let overlap_bytes = self.overlap_bytes(root, meter)?;
+        let old_overlap_bytes =
+            std::mem::replace(&mut self.accounting.overlap_bytes, overlap_bytes);
         let fits_now = self.snapshot_fits(root, meter);
         if !fits_now {
-            // After a collection, the nodes take less than half of what their snapshot might.
-            let fits_later = meter.require_memory(self.max_snapshot_bytes() * 3 / 2);
-            fits_later.inspect_err(|_| self.accounting.overlap_bytes = overlaps_before)?;
+            // A collection may make it fit. The store then takes less than half of the snapshot's
+            // upper bound, so one and a half times that bound is enough for both.
+            if let Err(error) = meter.require_memory(self.max_snapshot_bytes() * 3 / 2) {
+                self.accounting.overlap_bytes = old_overlap_bytes;
+                return Err(error);
+            }
         }
         self.root = root;
-        let has_memory = self.pressure.collections <= MemoryPressure::MAX_COLLECTIONS_TO_DOUBLE;
-        self.planner.record_finished_jump(plan, root.level, has_memory);
+        let has_spare_memory =
+            self.pressure.collections <= MemoryPressure::MAX_COLLECTIONS_TO_DOUBLE;
+        self.planner.record_finished_jump(plan, root.level, has_spare_memory);
         self.end_jump();
         if !fits_now {
             self.collect(Keep::UsedAndYoung);
@@ -197,29 +208,30 @@ impl<T: Leaf> HashLifeEngine<T> {
     /// Returns the extra snapshot bytes for the places where the root's trees overlap. A snapshot
     /// merges the trees, so it needs a node for each distinct combination of their nodes.
     fn overlap_bytes(&self, root: Root, meter: &Meter<'_>) -> Result<u64> {
-        let overlaps = |trees: &TreeIds| trees.iter().filter(|&&id| id != EMPTY).count() > 1;
+        let is_overlap = |trees: &TreeIds| trees.iter().filter(|&&id| id != EMPTY).count() > 1;
         // The distinct overlapping combinations on the current level.
-        let mut combinations = Vec::from_iter(Some(root.trees()).filter(overlaps));
+        let mut combinations = if is_overlap(&root.trees()) { vec![root.trees()] } else { vec![] };
         let mut nodes = 0;
         for level in (T::BASE_LEVEL..=root.level).rev() {
             if combinations.is_empty() {
                 break;
             }
             nodes += combinations.len() as u64;
-            meter.require_memory(self.costs.snapshot_bytes((0, nodes)))?;
+            meter.require_memory(self.costs.snapshot_bytes(NodeCounts { leaves: 0, nodes }))?;
             let quadrants =
                 combinations.iter().flat_map(|&ids| self.store.quadrants_of_each(level, ids));
-            combinations = quadrants.filter(overlaps).collect();
+            combinations = quadrants.filter(is_overlap).collect();
             combinations.sort_unstable();
             combinations.dedup();
         }
-        Ok(self.costs.snapshot_bytes((combinations.len() as u64, nodes)))
+        Ok(self.costs.snapshot_bytes(NodeCounts { leaves: combinations.len() as u64, nodes }))
     }
 
     /// Accounts for an edit, which may have added a new overlap of the root's trees on each level.
     pub(super) fn record_edit(&mut self) {
         if self.root.markings != [EMPTY; 2] {
-            self.accounting.overlap_bytes += self.costs.snapshot_bytes((1, self.root.level.into()));
+            let path_to_cell = NodeCounts { leaves: 1, nodes: self.root.level.into() };
+            self.accounting.overlap_bytes += self.costs.snapshot_bytes(path_to_cell);
         }
     }
 
@@ -240,15 +252,15 @@ impl<T: Leaf> HashLifeEngine<T> {
         plan: &JumpPlan,
         meter: &Meter<'_>,
     ) -> Result<()> {
-        let was_memory = error.kind() == ErrorKind::Stopped(StopReason::Memory);
-        if was_memory && self.collect_within_jump() {
+        let is_out_of_memory = error.kind() == ErrorKind::Stopped(StopReason::Memory);
+        if is_out_of_memory && self.collect_within_jump() {
             self.paused_generations = plan.generations.to_f64_lossy();
             return Ok(());
         }
         // A retry helps if older garbage took the memory, or if there is a shorter jump to try.
-        let can_retry = was_memory
+        let can_retry = is_out_of_memory
             && (self.accounting.has_garbage || self.planner.shorten_after_out_of_memory(plan));
-        if was_memory || !self.snapshot_fits(self.root, meter) {
+        if is_out_of_memory || !self.snapshot_fits(self.root, meter) {
             self.collect(Keep::Nothing);
             self.pressure = MemoryPressure::NONE;
         }
@@ -263,23 +275,25 @@ impl<T: Leaf> HashLifeEngine<T> {
         if keep == Keep::Nothing || collections == MemoryPressure::MAX_COLLECTIONS {
             return false;
         }
-        let before = self.store.used_bytes();
+        let bytes_before = self.store.used_bytes();
         self.collect(keep);
-        let keep = match keep {
-            _ if self.store.used_bytes() <= before / 3 * 2 => Keep::UsedAndYoung,
+        let has_freed_a_third = self.store.used_bytes() <= bytes_before / 3 * 2;
+        let next_keep = match keep {
+            _ if has_freed_a_third => Keep::UsedAndYoung,
             Keep::UsedAndYoung => Keep::Used,
             _ => Keep::Nothing,
         };
-        self.pressure = MemoryPressure { collections: collections + 1, keep };
+        self.pressure = MemoryPressure { collections: collections + 1, keep: next_keep };
         true
     }
 
-    /// Collects garbage if the store has grown large. The threshold then rises by at least a
+    /// Collects garbage if the store has grown large, and then raises the threshold by at least a
     /// quarter. So a pattern that needs many results at once eventually gets the memory for them,
-    /// at a few times the cost.
+    /// although recomputing the dropped results makes it a few times slower until then.
     pub(super) fn collect_if_due(&mut self, meter: &Meter<'_>) {
         self.collect_between_calls();
         let bytes = self.store.used_bytes();
+        // Start tracking once the store is half way to the threshold or to the memory cap.
         self.tracks_usage |= 2 * bytes >= self.collect_at_bytes || !meter.has_memory_for(2 * bytes);
         if bytes >= self.collect_at_bytes {
             self.collect(Keep::UsedAndYoung);
@@ -294,8 +308,8 @@ impl<T: Leaf> HashLifeEngine<T> {
     }
 
     /// Collects garbage at the start of a call, if many calls have added to the store. The
-    /// threshold rises each time. So a pattern that needs many calls to fill the cache eventually
-    /// does, at a few times the cost.
+    /// threshold rises each time, for the same reason as in
+    /// [`collect_if_due`](Self::collect_if_due).
     fn collect_between_calls(&mut self) {
         if !std::mem::take(&mut self.calls.is_between_calls) {
             return;
@@ -306,7 +320,8 @@ impl<T: Leaf> HashLifeEngine<T> {
         calls.max_call_bytes = calls.max_call_bytes.max(last_added);
         let threshold = (MIN_CALLS_TO_COLLECT * calls.max_call_bytes).max(MIN_BYTES_TO_COLLECT);
         if bytes > threshold.max(calls.next_collection_bytes) {
-            // If calls have come to add much less, the cached results are being reused.
+            // If the last call added much less than the largest one, the cached results are being
+            // reused.
             let is_cache_helping = last_added < calls.max_call_bytes / 4;
             calls.next_collection_bytes = bytes + if is_cache_helping { bytes } else { bytes / 8 };
             calls.max_call_bytes = 0;
@@ -348,12 +363,13 @@ impl<T: Leaf> HashLifeEngine<T> {
     /// quick estimate does not fit, it counts the reachable nodes and tries again.
     fn snapshot_fits(&mut self, root: Root, meter: &Meter<'_>) -> bool {
         let fits = |this: &Self| meter.has_memory_for(this.memory() + this.max_snapshot_bytes());
-        fits(self) || {
-            self.accounting.garbage_bytes =
-                self.costs.snapshot_bytes(self.store.leaf_and_node_counts())
-                    - self.costs.snapshot_bytes(self.store.count_reachable(root));
-            fits(self)
+        if fits(self) {
+            return true;
         }
+        self.accounting.garbage_bytes =
+            self.costs.snapshot_bytes(self.store.leaf_and_node_counts())
+                - self.costs.snapshot_bytes(self.store.count_reachable(root));
+        fits(self)
     }
 
     /// Returns an upper bound on the bytes of a snapshot.
@@ -365,6 +381,7 @@ impl<T: Leaf> HashLifeEngine<T> {
     /// Collects garbage. Unless `keep` is [`Keep::Nothing`], the work of the jump in progress is
     /// kept.
     pub(super) fn collect(&mut self, keep: Keep) {
+        // A collection changes ids, so the cached populations and the workers' buffers must go.
         *self.populations() = Default::default();
         self.tracks_usage |= keep != Keep::Nothing;
         for scratch in std::mem::take(&mut self.scratch) {
@@ -383,7 +400,7 @@ impl<T: Leaf> HashLifeEngine<T> {
             garbage_bytes: 0,
             has_garbage: self.accounting.has_garbage && keep != Keep::Nothing,
             edits: 0,
-            kept_nodes: self.store.leaf_and_node_counts().1,
+            kept_nodes: self.store.node_count(),
             ..self.accounting
         };
     }

@@ -5,6 +5,11 @@
 //! starts the workers that compute the root's center. A jump may be paused, in which case the next
 //! step resumes it from the cached values. `memory.rs` decides when to collect garbage, and accepts
 //! the outcome of a jump only if a snapshot of it would also fit under the memory cap.
+//!
+//! A [`Root`] is four quadtrees that cover the same area. Two are *layers* of live cells: HashLife
+//! uses only the first, and StreamLife uses both. The other two are *markings*, which hold the
+//! extra states of the *marked* rules, History and Super. Under those rules, the live cells are the
+//! cells in odd states.
 
 mod memory;
 
@@ -23,7 +28,7 @@ use super::recursion;
 use super::sharing::WorkerGroup;
 use super::store::{Keep, RESULT_SLOT, Root, Store};
 use super::view::{LiveCellView, StateView};
-use super::worker::{JumpInputs, JumpWorker, WorkerScratch};
+use super::worker::{JumpInputs, JumpWorker, PausingMeter, WorkerScratch};
 use crate::base::{Bounds, Count, Meter, Point, Rect, Result, Work};
 use crate::engine::kernel::{Isa, Program};
 use crate::engine::{CellsInPlace, Goal, Stepper, Threads, threads};
@@ -34,6 +39,12 @@ use crate::rule::{Rule, State};
 
 /// The level of a node that is about as large as a tile of the tile engine.
 const TILE_LEVEL: u32 = 6;
+
+/// The area of a node of [`TILE_LEVEL`], measured in tiles.
+const TILES_PER_NODE: f64 = 1.3;
+
+/// A limit that keeps an estimate finite when the number of nodes is too large for an `f64`.
+const MAX_COUNTED_NODES: f64 = 1e100;
 
 /// The function that computes the center of the root after a jump. It is the only difference
 /// between HashLife and StreamLife. After a [`Jump::Short`], it must leave every live cell in the
@@ -78,7 +89,7 @@ pub(crate) struct HashLifeEngine<T: Leaf = BitLeaf> {
     /// The length of the jump that is paused, or 0 if none is.
     paused_generations: f64,
     /// The generations that the last step was asked for.
-    goal: f64,
+    goal_generations: f64,
     costs: ByteCosts,
     accounting: Accounting,
     calls: CallHistory,
@@ -113,8 +124,8 @@ impl<T: Leaf> HashLifeEngine<T> {
             method,
             root: store.import_pattern(pattern, meter)?,
             sampled_counts: store.node_counts_by_level().collect(),
-            loaded_nodes: store.leaf_and_node_counts().1 as usize,
-            planner: JumpPlanner::new(store.leaf_and_node_counts().1, T::BASE_LEVEL),
+            loaded_nodes: store.node_count() as usize,
+            planner: JumpPlanner::new(store.node_count(), T::BASE_LEVEL),
             store,
             threads: threads.clone(),
             scratch: Vec::new(),
@@ -125,7 +136,7 @@ impl<T: Leaf> HashLifeEngine<T> {
             costs,
             isa: crate::engine::instruction_set()?,
             paused_generations: 0.0,
-            goal: 0.0,
+            goal_generations: 0.0,
             accounting: Accounting::default(),
             calls: CallHistory::default(),
             collect_at_bytes: FIRST_COLLECTION_BYTES,
@@ -169,7 +180,8 @@ impl<T: Leaf> Stepper for HashLifeEngine<T> {
 
     fn state(&self, cell: Point) -> State {
         let block = Block::of(cell);
-        self.store.read(self.root, block)[block.bits.trailing_zeros() as usize]
+        let index_in_block = block.bits.trailing_zeros() as usize;
+        self.store.read(self.root, block)[index_in_block]
     }
 
     fn set(&mut self, cell: Point, state: State, meter: &Meter<'_>) -> Result<()> {
@@ -177,7 +189,8 @@ impl<T: Leaf> Stepper for HashLifeEngine<T> {
             self.free_memory_for_edit(meter)?;
             let block = Block::of(cell);
             let mut states = NO_STATES;
-            states[block.bits.trailing_zeros() as usize] = state;
+            let index_in_block = block.bits.trailing_zeros() as usize;
+            states[index_in_block] = state;
             self.root = self.store.write(self.root, block, &states)?;
             self.record_edit();
         }
@@ -214,6 +227,7 @@ impl<T: Leaf> Stepper for HashLifeEngine<T> {
         match self.live_cells() {
             Some(cells) => tree::bounds(&cells),
             None => {
+                // The cells in odd states are those whose state has bit 0 set.
                 let pick = |block: &StateBlock| plane(block, 0);
                 tree::bounds(&Pruned::new(&PickedCells { tree: &self.states(), pick }))
             }
@@ -236,7 +250,7 @@ impl<T: Leaf> Stepper for HashLifeEngine<T> {
     }
 
     fn memory(&self) -> u64 {
-        self.store.bytes(0) + self.populations().allocation_size() as u64
+        self.store.bytes() + self.populations().allocation_size() as u64
     }
 
     fn jump_under_way(&self) -> f64 {
@@ -265,8 +279,7 @@ impl<T: Leaf> Stepper for HashLifeEngine<T> {
     }
 
     fn tiles(&self) -> f64 {
-        // A node of 64x64 cells covers about 1.3 times the area of a tile.
-        1.3 * self.store.count_occupied(self.root, TILE_LEVEL).min(1e100)
+        TILES_PER_NODE * self.store.count_occupied(self.root, TILE_LEVEL).min(MAX_COUNTED_NODES)
     }
 }
 
@@ -281,31 +294,39 @@ fn min_parallel_work(root: Root) -> Work {
 /// counted, so the cap must be many times that.
 const MIN_CAP_BYTES_PER_THREAD: u64 = 16 << 20;
 
+/// The fixed cost of starting or resuming a jump.
+const JUMP_START_WORK: Work = 4 * NODE_WORK;
+
 /// Methods that make one jump.
 impl<T: Leaf> HashLifeEngine<T> {
     /// Makes or resumes one jump toward `goal`, and returns the generations completed. It returns 0
     /// if the jump was paused or must be retried.
     fn advance(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         if self.root.layers == [EMPTY; 2] {
+            // With no live cells, nothing ever changes.
             return Ok(goal.generations.clone());
         }
-        self.goal = goal.generations.to_f64_lossy();
+        self.goal_generations = goal.generations.to_f64_lossy();
         self.collect_if_due(meter);
         let grid = self.rule.grid();
         // Only live cells limit a jump near an edge, since markings never affect their neighbors.
-        let bounds =
+        let live_bounds =
             || self.live_cells().map_or_else(|| self.bounds(), |cells| tree::bounds(&cells));
-        let (limit, at_edge) = match grid.is_bounded().then(bounds).flatten() {
-            Some(cells) => match grid.clearance(&cells) {
-                gap if gap.is_zero() => (1u32.into(), Some(cells)),
+        let bounds_in_grid = if grid.is_bounded() { live_bounds() } else { None };
+        // A jump must end before a cell can cross the grid's edge. Cells that already touch the
+        // edge advance by one generation.
+        let (max_generations, bounds_if_at_edge) = match bounds_in_grid {
+            Some(bounds) => match grid.clearance(&bounds) {
+                gap if gap.is_zero() => (1u32.into(), Some(bounds)),
                 gap => (gap.min(goal.generations.clone()), None),
             },
             None => (goal.generations.clone(), None),
         };
-        let plan = self.planner.plan(goal.generations, &limit, self.alternates.then_some(goal.odd));
+        let odd = self.alternates.then_some(goal.odd);
+        let plan = self.planner.plan(goal.generations, &max_generations, odd);
         let work_before = meter.spent();
         let pause_at = work_before.saturating_add(self.planner.work_until_pause(goal.work));
-        let outcome = self.jump(&plan, at_edge, pause_at, meter);
+        let outcome = self.jump(&plan, bounds_if_at_edge, pause_at, meter);
         self.planner.add_work(meter.spent() - work_before);
         self.accounting.edits = 0;
         self.paused_generations = 0.0;
@@ -318,7 +339,9 @@ impl<T: Leaf> HashLifeEngine<T> {
             Err(Interruption::Failed(error)) => {
                 self.recover(error, &plan, meter).map(|()| Count::ZERO)
             }
-            Err(_) => {
+            Err(Interruption::Paused | Interruption::TooDeep) => {
+                // The next step resumes the jump, unless it is the planner's opening trial and has
+                // cost too much.
                 if self.planner.has_trial_failed() {
                     self.planner.abandon_trial();
                     self.end_jump();
@@ -330,18 +353,19 @@ impl<T: Leaf> HashLifeEngine<T> {
         }
     }
 
-    /// Returns the root after the planned jump. `at_edge` is the bounding box of the live cells if
-    /// they touch the grid's edge. The jump pauses when the meter reaches `pause_at`.
+    /// Returns the root after the planned jump. `bounds_if_at_edge` is the bounding box of the live
+    /// cells if they touch the grid's edge. The jump pauses when the meter reaches `pause_at`.
     fn jump(
         &mut self,
         plan: &JumpPlan,
-        at_edge: Option<Bounds>,
+        bounds_if_at_edge: Option<Bounds>,
         pause_at: Work,
         meter: &mut Meter<'_>,
     ) -> Interruptible<Root> {
-        meter.spend(4 * NODE_WORK)?;
-        let mut root = match &at_edge {
-            Some(cells) => self.store.with_ghosts(self.root, cells, self.rule.grid(), meter)?,
+        meter.spend(JUMP_START_WORK)?;
+        // Ghost cells let the live cells act across the grid's joined edges (see `bounded.rs`).
+        let mut root = match &bounds_if_at_edge {
+            Some(bounds) => self.store.with_ghosts(self.root, bounds, self.rule.grid(), meter)?,
             None => self.root,
         };
         // The jump returns only the root's center, and no cell may escape from that. So pad the
@@ -352,7 +376,7 @@ impl<T: Leaf> HashLifeEngine<T> {
             root = self.store.padded(root)?;
         }
         root = self.compute_root_center(root, plan, pause_at, meter)?;
-        if at_edge.is_some() {
+        if bounds_if_at_edge.is_some() {
             root = self.store.without_ghosts(root, self.rule.grid(), meter)?;
         }
         Ok(self.store.trimmed(root)?)
@@ -397,29 +421,30 @@ impl<T: Leaf> HashLifeEngine<T> {
             scratch.truncate_pending(0);
         }
         let workers = WorkerGroup::new(&mut self.store, threads);
-        let meter = (Mutex::new(meter), pause_at);
+        let shared_meter = PausingMeter { meter: Mutex::new(meter), pause_at };
         let inputs = JumpInputs {
             compiled_rule: &self.compiled_rule,
             isa: self.isa,
             plan,
             tracks_usage: self.tracks_usage,
-            meter: &meter,
+            meter: &shared_meter,
         };
-        let method = self.method.0;
+        let JumpMethod(advance_root) = self.method;
         let center = Mutex::new(None);
-        let mut numbered: Vec<_> = self.scratch[..threads].iter_mut().enumerate().collect();
+        let mut scratch_by_worker: Vec<_> =
+            self.scratch[..threads].iter_mut().enumerate().collect();
         // Worker 0 runs the jump, and the others wait for its tasks. It starts first, so they
         // cannot occupy every thread before it has one.
-        threads::for_each(&mut numbered, &|(worker_id, scratch)| {
+        threads::for_each(&mut scratch_by_worker, &|(worker_id, scratch)| {
             let mut worker = JumpWorker::new(&inputs, &workers, *worker_id, scratch);
             let outcome = match worker_id {
                 0 => worker
-                    .run_main_job(root.level, |worker| method(worker, root, plan.jump))
+                    .run_main_job(root.level, |worker| advance_root(worker, root, plan.jump))
                     .map(|root| *threads::lock_with_backoff(&center) = Some(root)),
                 _ => worker.run_offered_tasks(),
             };
             workers.end(outcome.err());
-            threads::lock_with_backoff(&meter.0).record_spent(worker.unreported_work);
+            threads::lock_with_backoff(&shared_meter.meter).record_spent(worker.unreported_work);
         });
         let center = *threads::lock_with_backoff(&center);
         center.ok_or_else(|| workers.first_interruption().unwrap_or(Interruption::Paused))
@@ -450,42 +475,51 @@ impl HashLifeEngine {
         // Each method gives the auxiliary cache slots its own meaning.
         self.store.clear_node_caches();
         self.method = method;
-        self.planner = JumpPlanner::new(self.store.leaf_and_node_counts().1, BASE_LEVEL);
+        self.planner = JumpPlanner::new(self.store.node_count(), BASE_LEVEL);
     }
 
-    /// Returns about `count` nodes, spread evenly over those created since the last sample.
-    /// To keep sampling cheap, it returns `None` until the store has grown by half.
+    /// Returns about `count` nodes, spread evenly over those created since the last sample or
+    /// collection. To keep sampling cheap, it returns `None` until there are at least
+    /// [`MIN_NEW_NODES_TO_SAMPLE`] new nodes and the store has grown by half.
     pub(crate) fn sample_new_nodes(&mut self, count: usize) -> Option<NodeSample<'_>> {
-        let all = self.store.leaf_and_node_counts().1 as usize;
-        let old = self.sampled_counts.iter().sum();
-        let new =
-            all.checked_sub(old).filter(|&new| new >= MIN_NEW_NODES_TO_SAMPLE.max(old / 2))?;
-        let lens: Vec<usize> = self.store.node_counts_by_level().collect();
-        self.sampled_counts.resize(lens.len(), 0);
-        let new_ids = (BASE_LEVEL..).zip(self.sampled_counts.iter().zip(&lens));
+        let total = self.store.node_count() as usize;
+        let old_total: usize = self.sampled_counts.iter().sum();
+        let new_total = total.checked_sub(old_total)?;
+        if new_total < MIN_NEW_NODES_TO_SAMPLE.max(old_total / 2) {
+            return None;
+        }
+        let current_counts: Vec<usize> = self.store.node_counts_by_level().collect();
+        self.sampled_counts.resize(current_counts.len(), 0);
+        let new_ids_by_level =
+            self.sampled_counts.iter().zip(&current_counts).map(|(&old, &current)| old..current);
+        // The new nodes of all levels are treated as one sequence, which is cut into intervals of
+        // `spacing` nodes. The first suitable node of each interval is sampled.
+        let spacing = new_total / count;
+        // The number of new nodes on the current level that come before its first interval.
+        let mut offset = spacing / 2;
         let mut nodes = Vec::new();
-        let spacing = new / count;
-        // The new nodes to skip on this level before the first sample.
-        let mut skip = spacing / 2;
-        for (level, (&old, &len)) in new_ids {
-            // Skip unused ids, and the nodes of History's markings. Those have no result, since
-            // they are never advanced.
-            let is_of_live_cells = |&id: &usize| {
+        for (level, new_ids) in (BASE_LEVEL..).zip(new_ids_by_level) {
+            // Unused ids are not suitable, nor are the nodes of markings. Those have no result,
+            // since they are never advanced.
+            let is_suitable = |&id: &usize| {
                 let node = &self.store.nodes(level)[id];
                 node.quadrants() != [EMPTY; 4]
                     && (!self.rule.is_marked() || node.cache[RESULT_SLOT].is_known())
             };
-            let first_from =
-                |start: usize| (start..len.min(start + spacing)).find(is_of_live_cells);
-            let ids = (old + skip..len).step_by(spacing).filter_map(first_from);
-            nodes.extend(ids.map(|id| (level, id as NodeId)));
-            skip = (skip + spacing - (len - old) % spacing) % spacing;
+            for start in (new_ids.start + offset..new_ids.end).step_by(spacing) {
+                let mut interval = start..new_ids.end.min(start + spacing);
+                if let Some(id) = interval.find(is_suitable) {
+                    nodes.push((level, id as NodeId));
+                }
+            }
+            // Keep the spacing even across the boundary to the next level.
+            offset = (offset + spacing - new_ids.len() % spacing) % spacing;
         }
-        self.sampled_counts = lens;
+        self.sampled_counts = current_counts;
         Some(NodeSample {
             nodes,
-            growth: all / self.loaded_nodes.max(1),
-            goal_per_width: self.goal / f64::from(self.root.level).exp2(),
+            growth: total / self.loaded_nodes.max(1),
+            goal_per_width: self.goal_generations / f64::from(self.root.level).exp2(),
             store: &self.store,
             program: &self.compiled_rule,
             isa: self.isa,

@@ -18,8 +18,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{
-    AUX_NODE_TAG, AUX_SLOT, CacheSlot, InternTable, Key, LeafKey, MemoKind, NodeEntry, RESULT_SLOT,
-    Root, Store,
+    AUX_NODE_TAG, AUX_SLOT, CacheSlot, InternTable, Key, LeafKey, MemoKind, NodeCounts, NodeEntry,
+    RESULT_SLOT, Root, Store,
 };
 use crate::base::set_bit_indexes;
 use crate::engine::threads;
@@ -57,13 +57,13 @@ fn for_each_chunk(len: usize, threads: usize, visit: impl Fn(Range<usize>) + Syn
 struct MarkBits {
     words: Vec<AtomicU64>,
     /// For each word, the number of set bits in all the words before it.
-    before: Vec<NodeId>,
+    marked_before: Vec<NodeId>,
 }
 
 impl MarkBits {
     fn new(len: usize) -> Self {
         let words = std::iter::repeat_with(AtomicU64::default).take(len.div_ceil(64)).collect();
-        let marks = Self { words, before: Vec::new() };
+        let marks = Self { words, marked_before: Vec::new() };
         marks.insert(EMPTY);
         marks
     }
@@ -93,12 +93,14 @@ impl MarkBits {
         self.words.iter().map(|word| u64::from(word.load(Relaxed).count_ones())).sum()
     }
 
-    /// Fills in `before`. Call this after marking, and before [`new_id`](Self::new_id).
+    /// Fills in `marked_before`. Call this after marking, and before [`new_id`](Self::new_id).
     fn prepare_new_ids(&mut self) {
-        let running = |total: &mut NodeId, word: &AtomicU64| {
-            Some(std::mem::replace(total, *total + word.load(Relaxed).count_ones()))
+        let total_before = |total: &mut NodeId, word: &AtomicU64| {
+            let before = *total;
+            *total += word.load(Relaxed).count_ones();
+            Some(before)
         };
-        self.before = self.words.iter().scan(0, running).collect();
+        self.marked_before = self.words.iter().scan(0, total_before).collect();
     }
 
     /// Returns the id that a marked entry has after the collection, which is the number of marked
@@ -106,7 +108,8 @@ impl MarkBits {
     #[inline]
     fn new_id(&self, id: NodeId) -> NodeId {
         let word = id as usize / 64;
-        self.before[word] + (self.words[word].load(Relaxed) & ((1 << (id % 64)) - 1)).count_ones()
+        let lower_bits = (1 << (id % 64)) - 1;
+        self.marked_before[word] + (self.words[word].load(Relaxed) & lower_bits).count_ones()
     }
 
     fn new_id_if_kept(&self, id: NodeId) -> Option<NodeId> {
@@ -116,18 +119,27 @@ impl MarkBits {
 
 /// The mark bits of every table in a store.
 struct StoreMarks {
-    /// The marks of the leaves, and then of the nodes of each level from the base level up.
-    nodes: Vec<MarkBits>,
+    /// The marks of the leaves, and then of the nodes of each level from the base level up. An
+    /// index is therefore a height above the leaves.
+    by_height: Vec<MarkBits>,
     /// The marks of the memos of each level, from the base level up.
     memos: Vec<MarkBits>,
     records: MarkBits,
 }
 
+impl StoreMarks {
+    fn leaves(&self) -> &MarkBits {
+        &self.by_height[0]
+    }
+}
+
 impl<T: LeafKey> Store<T> {
     /// Returns the number of leaves and the number of nodes that are reachable from `root`.
-    pub(crate) fn count_reachable(&self, root: Root) -> (u64, u64) {
-        let nodes = self.mark(root, Keep::Nothing, 1).nodes;
-        (nodes[0].count(), nodes[1..].iter().map(MarkBits::count).sum())
+    pub(crate) fn count_reachable(&self, root: Root) -> NodeCounts {
+        let threads = 1;
+        let kept = self.mark(root, Keep::Nothing, threads);
+        let nodes = kept.by_height[1..].iter().map(MarkBits::count).sum();
+        NodeCounts { leaves: kept.leaves().count(), nodes }
     }
 
     /// Drops everything but the nodes of `root` and the cached values that `keep` selects, and
@@ -137,32 +149,33 @@ impl<T: LeafKey> Store<T> {
     /// call this within `Threads::run`.
     pub(crate) fn collect(&mut self, root: Root, keep: Keep, threads: usize) -> Root {
         let mut kept = self.mark(root, keep, threads);
-        for marks in kept.nodes.iter_mut().chain([&mut kept.records]) {
+        // Nothing refers to a memo by its id, so memos need no new ids.
+        for marks in kept.by_height.iter_mut().chain([&mut kept.records]) {
             marks.prepare_new_ids();
         }
         self.rewrite_ids(&kept, threads);
         self.compact(&kept, threads);
-        let top = &kept.nodes[(root.level - T::BASE_LEVEL) as usize + 1];
-        Root::new(root.level, &root.trees().map(|id| top.new_id(id)))
+        let root_marks = &kept.by_height[(root.level - T::LEVEL) as usize];
+        Root::new(root.level, &root.trees().map(|id| root_marks.new_id(id)))
     }
 
     /// Marks every entry that the collection keeps.
     fn mark(&self, root: Root, keep: Keep, threads: usize) -> StoreMarks {
         let lens = [self.leaves.len()].into_iter().chain(self.node_counts_by_level());
         let kept = StoreMarks {
-            nodes: lens.map(MarkBits::new).collect(),
+            by_height: lens.map(MarkBits::new).collect(),
             memos: self.levels.iter().map(|level| MarkBits::new(level.memos.len())).collect(),
             records: MarkBits::new(self.records.len()),
         };
         for id in root.trees() {
-            kept.nodes[(root.level - T::BASE_LEVEL) as usize + 1].insert(id);
+            kept.by_height[(root.level - T::LEVEL) as usize].insert(id);
         }
         for (index, level) in self.levels.iter().enumerate().rev() {
-            let (below, here) = (&kept.nodes[index], &kept.nodes[index + 1]);
+            let (below, here) = (&kept.by_height[index], &kept.by_height[index + 1]);
             // Calls `mark` with each entry of `table` whose cached values `keep` selects.
             let for_each_kept =
                 |table: &InternTable<_>, mark: &(dyn Fn(NodeId, &NodeEntry) + Sync)| {
-                    let young = match keep {
+                    let keep_all_from = match keep {
                         Keep::Nothing => return,
                         Keep::Used => NodeId::MAX,
                         Keep::UsedAndYoung => first_young_id(table.len()),
@@ -170,7 +183,7 @@ impl<T: LeafKey> Store<T> {
                     for_each_chunk(table.len(), threads, |ids| {
                         let nodes: &[NodeEntry] = &table.entries()[ids.clone()];
                         for (id, node) in (ids.start as NodeId..).zip(nodes) {
-                            if id >= young || node.cache.iter().any(CacheSlot::is_used) {
+                            if id >= keep_all_from || node.cache.iter().any(CacheSlot::is_used) {
                                 mark(id, node);
                             }
                         }
@@ -178,27 +191,30 @@ impl<T: LeafKey> Store<T> {
                 };
             for_each_kept(&level.memos, &|id, memo| {
                 kept.memos[index].insert(id);
-                for &layer in &memo.quadrants()[..2] {
-                    here.insert(layer);
-                }
+                let [first, second, _kind, _argument] = memo.quadrants();
+                here.insert(first);
+                here.insert(second);
                 mark_cached_nodes(memo, if is_union(memo) { here } else { below });
             });
             for_each_kept(&level.nodes, &|id, node| {
                 here.insert(id);
                 mark_cached_nodes(node, below);
             });
+            // Every marked node keeps its quadrants.
             for_each_chunk(level.nodes.len(), threads, |ids| {
                 for node in here.within(ids).map(|id| &level.nodes.entries()[id]) {
                     for quadrant in node.quadrants() {
                         below.insert(quadrant);
                     }
-                    if let Some(record) = aux_record_of(node).filter(|_| keep != Keep::Nothing) {
+                    if let Some(record) = aux_record_of(node)
+                        && keep != Keep::Nothing
+                    {
                         kept.records.insert(record);
                     }
                 }
             });
         }
-        self.for_each_leaf_of_records(&kept, threads, |_, mut leaf| {
+        self.for_each_leaf_with_records(&kept, threads, |_, mut leaf| {
             for &record in &*leaf.records() {
                 kept.records.insert(record);
             }
@@ -208,7 +224,7 @@ impl<T: LeafKey> Store<T> {
 
     /// Calls `visit` with the entry and the key of each kept leaf, if this kind of leaf refers to
     /// records.
-    fn for_each_leaf_of_records(
+    fn for_each_leaf_with_records(
         &self,
         kept: &StoreMarks,
         threads: usize,
@@ -218,7 +234,7 @@ impl<T: LeafKey> Store<T> {
             return;
         }
         for_each_chunk(self.leaves.len(), threads, |ids| {
-            for entry in kept.nodes[0].within(ids).map(|id| &self.leaves.entries()[id]) {
+            for entry in kept.leaves().within(ids).map(|id| &self.leaves.entries()[id]) {
                 visit(entry, T::from_entry(entry));
             }
         });
@@ -226,14 +242,14 @@ impl<T: LeafKey> Store<T> {
 
     /// Replaces the ids in each kept entry by the ids that they will have after compaction.
     fn rewrite_ids(&self, kept: &StoreMarks, threads: usize) {
-        self.for_each_leaf_of_records(kept, threads, |entry, mut leaf| {
+        self.for_each_leaf_with_records(kept, threads, |entry, mut leaf| {
             for record in leaf.records() {
                 *record = kept.records.new_id(*record);
             }
             leaf.write(entry);
         });
         for (index, level) in self.levels.iter().enumerate() {
-            let (below, here) = (&kept.nodes[index], &kept.nodes[index + 1]);
+            let (below, here) = (&kept.by_height[index], &kept.by_height[index + 1]);
             for_each_chunk(level.nodes.len(), threads, |ids| {
                 for node in here.within(ids).map(|id| &level.nodes.entries()[id]) {
                     let quadrants = node.quadrants().map(|id| below.new_id(id));
@@ -242,8 +258,8 @@ impl<T: LeafKey> Store<T> {
             });
             for_each_chunk(level.memos.len(), threads, |ids| {
                 for memo in kept.memos[index].within(ids).map(|id| &level.memos.entries()[id]) {
-                    let [first, second, kind, length] = memo.quadrants();
-                    let key = [here.new_id(first), here.new_id(second), kind, length];
+                    let [first, second, kind, argument] = memo.quadrants();
+                    let key = [here.new_id(first), here.new_id(second), kind, argument];
                     rewrite(memo, key, if is_union(memo) { here } else { below }, &kept.records);
                 }
             });
@@ -253,9 +269,9 @@ impl<T: LeafKey> Store<T> {
     /// Moves the kept entries of every table to the front, and drops the rest.
     fn compact(&mut self, kept: &StoreMarks, threads: usize) {
         let mut tables: Vec<(&mut dyn Compact, &MarkBits)> =
-            vec![(&mut self.leaves, &kept.nodes[0]), (&mut self.records, &kept.records)];
+            vec![(&mut self.leaves, kept.leaves()), (&mut self.records, &kept.records)];
         for (index, level) in self.levels.iter_mut().enumerate() {
-            tables.push((&mut level.nodes, &kept.nodes[index + 1]));
+            tables.push((&mut level.nodes, &kept.by_height[index + 1]));
             tables.push((&mut level.memos, &kept.memos[index]));
         }
         if threads == 1 {
@@ -274,8 +290,10 @@ fn mark_cached_nodes(node: &NodeEntry, marks: &MarkBits) {
     marks.insert(aux_node_of(node).unwrap_or(EMPTY));
 }
 
+/// Returns whether a memo caches a union, whose value is on the memo's own level and not below it.
 fn is_union(memo: &NodeEntry) -> bool {
-    memo.quadrants()[2] == MemoKind::Union as u32
+    let [_, _, kind, _] = memo.quadrants();
+    kind == MemoKind::Union as u32
 }
 
 /// Returns the record that the auxiliary slot refers to, if it holds a record.
@@ -294,16 +312,18 @@ fn aux_node_of(node: &NodeEntry) -> Option<NodeId> {
 fn rewrite(node: &NodeEntry, key: [NodeId; 4], nodes: &MarkBits, records: &MarkBits) {
     let record = aux_record_of(node);
     let second = aux_node_of(node);
+    // A result may have a second node, in the auxiliary slot. It survives only if both are kept.
     let result = node.cache[RESULT_SLOT].known().and_then(|first| {
         Some([nodes.new_id_if_kept(first)?, nodes.new_id_if_kept(second.unwrap_or(EMPTY))?])
     });
+    // Writing the key clears both cache slots.
     key.write(node);
     if let Some([first, _]) = result {
         node.cache[RESULT_SLOT].set(first);
     }
     if second.is_some() {
-        // The tag stays even if the result is dropped, since it shows StreamLife that the node has
-        // no heading.
+        // The tag stays even if the result is dropped. StreamLife reads it as the fact that the
+        // node's cells do not all move with one velocity.
         node.cache[AUX_SLOT].set(AUX_NODE_TAG + result.map_or(EMPTY, |[_, second]| second));
     } else if let Some(record) = record.and_then(|id| records.new_id_if_kept(id)) {
         node.cache[AUX_SLOT].set(record);

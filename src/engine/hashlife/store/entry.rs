@@ -51,23 +51,24 @@ impl NodeEntry {
     /// Returns the quadrants of each quadrant. `below` is the entries of the level below.
     #[inline(always)]
     pub(crate) fn grandchildren(&self, below: &[NodeEntry]) -> [Quadrants; 4] {
-        let [a, b, c, d] = self.quadrants();
+        let [nw, ne, sw, se] = self.quadrants();
         let quadrants = |id: NodeId| below[id as usize].quadrants();
-        [quadrants(a), quadrants(b), quadrants(c), quadrants(d)]
+        [quadrants(nw), quadrants(ne), quadrants(sw), quadrants(se)]
     }
 
     /// Returns the keys of the five sub-nodes of half the side that straddle the quadrants: north,
     /// west, center, east and south.
+    ///
+    /// ```text
+    /// . b c .
+    /// e f g h     The 4x4 grandchildren, as the code names them
+    /// i j k l
+    /// . n o .
+    /// ```
     #[inline(always)]
     pub(crate) fn straddling_subnodes(&self, below: &[NodeEntry]) -> [Quadrants; 5] {
-        let [a, b, c, d] = self.grandchildren(below);
-        [
-            [a[1], b[0], a[3], b[2]],
-            [a[2], a[3], c[0], c[1]],
-            [a[3], b[2], c[1], d[0]],
-            [b[2], b[3], d[0], d[1]],
-            [c[1], d[0], c[3], d[2]],
-        ]
+        let [[_, b, e, f], [c, _, g, h], [i, j, _, n], [k, l, o, _]] = self.grandchildren(below);
+        [[b, c, f, g], [e, f, i, j], [f, g, j, k], [g, h, k, l], [j, k, n, o]]
     }
 }
 
@@ -77,6 +78,7 @@ impl Key for Quadrants {
     #[inline]
     fn hash(&self) -> u32 {
         let [north, south]: [u64; 2] = bytemuck::must_cast(*self);
+        // The constants are salts, which keep a half that is zero from making the product zero.
         fold_multiply(north ^ 0x9e37_79b9_7f4a_7c15, south ^ 0xc2b2_ae3d_27d4_eb4f) as u32
     }
 
@@ -212,7 +214,7 @@ impl CacheSlot {
 
     /// Marks the value as used, if it is known and `should_mark` is true.
     #[inline(always)]
-    pub(crate) fn mark_used(&self, should_mark: bool) {
+    pub(crate) fn mark_used_if(&self, should_mark: bool) {
         // Writing only the first time lets threads keep sharing the CPU cache line. As an `i32`, a
         // marked word is negative. So one comparison, which is seldom true, tests that
         // `should_mark` is true, that the value is known, and that it is not marked yet.
@@ -253,6 +255,8 @@ impl CacheSlot {
             return state == Self::UNKNOWN
                 && self.0.compare_exchange(state, Self::CLAIMED, Relaxed, Relaxed).is_ok();
         }
+        // Without a branch, this changes `UNKNOWN` to `CLAIMED` and leaves every other state as it
+        // is.
         self.0.store(state.max(Self::CLAIMED), Relaxed);
         state == Self::UNKNOWN
     }

@@ -57,8 +57,8 @@ pub(crate) enum MemoKind {
     ShortJumpFromOdd,
     LongJump,
     MixedJump,
-    /// The cells that change during a jump. The kind in the key is this plus the kind of the jump,
-    /// so it takes four numbers.
+    /// The cells that change during a jump. The kind in the key is this number plus the kind of the
+    /// jump, so the kinds 4 to 7 are all taken.
     Changes,
     /// The union of the two nodes. Unlike every other value, it has the same level as they do.
     Union = 8,
@@ -74,8 +74,8 @@ pub(crate) struct Root {
     pub(crate) level: u32,
     /// The cells that are stepped. Only StreamLife uses the second layer.
     pub(crate) layers: Layers,
-    /// The cells that have changed and the cells that are marked, which are not stepped. Only
-    /// History rules use them.
+    /// Two trees that are not stepped: the cells that have changed, and the cells that the user has
+    /// marked. Only History and Super rules use them (see `history.rs`).
     pub(crate) markings: [NodeId; 2],
 }
 
@@ -90,6 +90,13 @@ impl Root {
     pub(crate) fn trees(self) -> TreeIds {
         bytemuck::must_cast([self.layers, self.markings])
     }
+}
+
+/// A number of leaves, and a number of nodes above them.
+#[derive(Clone, Copy)]
+pub(crate) struct NodeCounts {
+    pub(crate) leaves: u64,
+    pub(crate) nodes: u64,
 }
 
 /// The tables of one level of the quadtree.
@@ -126,14 +133,15 @@ impl<T: LeafKey> Store<T> {
     /// Creates any missing tables up to `level`.
     pub(crate) fn ensure_levels(&mut self, level: u32) -> Result<()> {
         while T::BASE_LEVEL + self.levels.len() as u32 <= level {
-            let level = LevelTables { nodes: InternTable::new()?, memos: InternTable::new()? };
+            let tables = LevelTables { nodes: InternTable::new()?, memos: InternTable::new()? };
             // Every query on the empty node or the empty memo has the empty value.
-            let [node, memo] = [&level.nodes, &level.memos].map(|table| &table.entries()[0].cache);
+            let [node, memo] =
+                [&tables.nodes, &tables.memos].map(|table| &table.entries()[EMPTY as usize].cache);
             node[RESULT_SLOT].set(EMPTY);
             node[AUX_SLOT].set(EMPTY);
             memo[RESULT_SLOT].set(EMPTY);
             memo[AUX_SLOT].set(AUX_NODE_TAG + EMPTY);
-            self.levels.push(level);
+            self.levels.push(tables);
         }
         Ok(())
     }
@@ -190,10 +198,11 @@ impl<T: LeafKey> Store<T> {
         for tree in trees.iter_mut().filter(|tree| **tree != EMPTY) {
             let mut quadrants = self.quadrants(level, *tree);
             for (index, quadrant) in quadrants.iter_mut().enumerate() {
-                // Each quadrant becomes the corner of a larger node that touches the origin.
-                let mut inner_corner = [EMPTY; 4];
-                inner_corner[3 - index] = *quadrant;
-                *quadrant = self.intern_node(level, inner_corner)?;
+                // Each quadrant moves into a larger node, at the corner that touches the origin.
+                // That is corner `3 - index`, which is diagonally opposite to corner `index`.
+                let mut larger = [EMPTY; 4];
+                larger[3 - index] = *quadrant;
+                *quadrant = self.intern_node(level, larger)?;
             }
             *tree = self.intern_node(level + 1, quadrants)?;
         }
@@ -220,7 +229,8 @@ impl<T: LeafKey> Store<T> {
     /// center.
     fn center_if_border_is_empty(&self, level: u32, id: NodeId) -> Option<Quadrants> {
         let mut grandchildren = self.nodes(level)[id as usize].grandchildren(self.nodes(level - 1));
-        // Take out the innermost quadrant of each quadrant. What remains is the border.
+        // Take out the innermost quadrant of each quadrant, which is the diagonally opposite one.
+        // What remains is the border.
         let center =
             std::array::from_fn(|index| std::mem::take(&mut grandchildren[index][3 - index]));
         (grandchildren == [[EMPTY; 4]; 4]).then_some(center)
@@ -239,8 +249,13 @@ impl<T: LeafKey> Store<T> {
 
     /// Returns the number of leaves and the number of nodes, including ids that are reserved but
     /// unused.
-    pub(crate) fn leaf_and_node_counts(&self) -> (u64, u64) {
-        (self.leaves.len() as u64, self.node_counts_by_level().sum::<usize>() as u64)
+    pub(crate) fn leaf_and_node_counts(&self) -> NodeCounts {
+        NodeCounts { leaves: self.leaves.len() as u64, nodes: self.node_count() }
+    }
+
+    /// Returns the number of nodes on all levels, including ids that are reserved but unused.
+    pub(crate) fn node_count(&self) -> u64 {
+        self.node_counts_by_level().sum::<usize>() as u64
     }
 
     /// Returns the number of nodes on each level, from the base level up.
@@ -250,18 +265,26 @@ impl<T: LeafKey> Store<T> {
 
     /// Estimates the bytes that the entries fill. Unlike the allocated size, this grows smoothly.
     pub(crate) fn used_bytes(&self) -> u64 {
-        let (leaves, nodes) = self.leaf_and_node_counts();
+        let NodeCounts { leaves, nodes } = self.leaf_and_node_counts();
         let memos: u64 = self.levels.iter().map(|level| level.memos.len() as u64).sum();
         leaves * InternTable::<T>::BYTES_PER_ENTRY
             + self.records.len() as u64 * InternTable::<Record>::BYTES_PER_ENTRY
             + (nodes + memos) * InternTable::<Quadrants>::BYTES_PER_ENTRY
     }
 
+    /// Returns the bytes allocated.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.bytes_after_adding(0)
+    }
+
     /// Returns the bytes allocated, plus those that adding `more` entries to each table might
     /// allocate.
-    pub(crate) fn bytes(&self, more: usize) -> u64 {
-        let levels =
-            self.levels.iter().map(|level| level.nodes.bytes(more) + level.memos.bytes(more));
-        self.leaves.bytes(more) + self.records.bytes(more) + levels.sum::<u64>()
+    pub(crate) fn bytes_after_adding(&self, more: usize) -> u64 {
+        let levels = self.levels.iter().map(|level| {
+            level.nodes.bytes_after_adding(more) + level.memos.bytes_after_adding(more)
+        });
+        self.leaves.bytes_after_adding(more)
+            + self.records.bytes_after_adding(more)
+            + levels.sum::<u64>()
     }
 }

@@ -31,7 +31,7 @@ pub(super) const MAX_IDS: usize = (1 << 30) - 2;
 /// that its first slots are in one CPU cache line.
 const BUCKET_SLOTS: usize = 4;
 
-/// A block of ids is the table's capacity divided by this, up to [`MAX_ID_BLOCK_LEN`].
+/// A block of ids is as long as the table's capacity divided by this, up to [`MAX_ID_BLOCK_LEN`].
 const ID_BLOCKS_PER_TABLE: usize = 256;
 const MAX_ID_BLOCK_LEN: usize = 256;
 
@@ -137,10 +137,10 @@ pub(crate) struct InternTable<K: Key> {
     entries: Slab<K::Entry>,
     /// The hash index. Its length is a power of two, and at most half of the slots are in use.
     ///
-    /// The low bits of a hash choose the bucket. A slot holds an id in its low bits and the high
-    /// bits of the hash above them. Those high bits reject nearly every wrong key without reading
-    /// its entry. A free slot is 0, which is unambiguous because the default key, whose id is 0, is
-    /// not in the index.
+    /// The low bits of a hash choose the bucket. A slot holds an id in its low bits, and above them
+    /// a *tag*, which is the high bits of the hash. The tag rejects nearly every wrong key without
+    /// reading its entry. A free slot is 0, which is unambiguous because the default key, whose id
+    /// is 0, is not in the index.
     slots: Slab<AtomicU32>,
     /// While the index is being rebuilt, the first entry that no thread has started to index.
     next_to_index: AtomicUsize,
@@ -155,7 +155,9 @@ pub(crate) struct InternTable<K: Key> {
 /// A counter that is written often. It has its own CPU cache line, apart from the fields that every
 /// lookup reads.
 #[repr(align(64))]
-struct PaddedCounter(AtomicUsize);
+struct PaddedCounter {
+    value: AtomicUsize,
+}
 
 impl<K: Key> InternTable<K> {
     /// The peak bytes per entry: the entry itself, four slots of an index that has just doubled,
@@ -170,7 +172,7 @@ impl<K: Key> InternTable<K> {
             next_to_index: AtomicUsize::new(0),
             end_to_index: 0,
             unindexed: AtomicUsize::new(0),
-            len: PaddedCounter(AtomicUsize::new(1)),
+            len: PaddedCounter { value: AtomicUsize::new(1) },
         })
     }
 
@@ -180,7 +182,7 @@ impl<K: Key> InternTable<K> {
         for (old, new) in self.entries[..self.len()].iter().zip(table.entries.iter()) {
             K::copy(old, new);
         }
-        table.len.0.store(self.len(), Relaxed);
+        table.len.value.store(self.len(), Relaxed);
         table.start_index();
         Ok(table)
     }
@@ -194,7 +196,7 @@ impl<K: Key> InternTable<K> {
     /// Returns the number of ids, including gaps.
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.len.0.load(Relaxed)
+        self.len.value.load(Relaxed)
     }
 
     /// Returns the id of `key`, and adds the key if it is new.
@@ -206,10 +208,12 @@ impl<K: Key> InternTable<K> {
         if self.len() == self.entries.len() {
             self.grow(1)?;
         }
-        self.finish_index(false);
-        let new = self.len() as NodeId;
-        let id = self.index().find_or_add(&self.entries, key, new, false);
-        self.len.0.store(new as usize + usize::from(id == new), Relaxed);
+        let is_shared = false;
+        self.finish_index(is_shared);
+        let next_id = self.len() as NodeId;
+        let id = self.index().find_or_add(&self.entries, key, next_id, is_shared);
+        let is_new = id == next_id;
+        self.len.value.store(next_id as usize + usize::from(is_new), Relaxed);
         Ok(id)
     }
 
@@ -269,7 +273,8 @@ impl<K: Key> InternTable<K> {
             }
             let PendingKey { key, position, .. } = &pending[pending_index as usize];
             let id = index.find_or_add(entries, key, block.start, is_shared);
-            block.start += u32::from(id == block.start);
+            let is_new = id == block.start;
+            block.start += u32::from(is_new);
             ids[*position as usize] = id;
         }
         Ok(())
@@ -279,10 +284,10 @@ impl<K: Key> InternTable<K> {
     #[cold]
     fn take_block(&self) -> Option<IdBlock> {
         let capacity = self.entries.len();
-        let size = (capacity / ID_BLOCKS_PER_TABLE).clamp(1, MAX_ID_BLOCK_LEN);
-        let end_from = |start: usize| capacity.min(start + size);
+        let block_len = (capacity / ID_BLOCKS_PER_TABLE).clamp(1, MAX_ID_BLOCK_LEN);
+        let end_from = |start: usize| capacity.min(start + block_len);
         let take = |start| (start < capacity).then(|| end_from(start));
-        let start = self.len.0.fetch_update(Relaxed, Relaxed, take).ok()?;
+        let start = self.len.value.fetch_update(Relaxed, Relaxed, take).ok()?;
         Some(start as NodeId..end_from(start) as NodeId)
     }
 
@@ -291,7 +296,7 @@ impl<K: Key> InternTable<K> {
         // This way of slicing lets the compiler prove that no bucket is out of bounds.
         let last = (self.slots.len() / BUCKET_SLOTS - 1) as u32;
         let buckets = &self.slots.as_chunks().0[..=last as usize];
-        HashIndex { buckets, mask: self.slots.len() as u32 - 1 }
+        HashIndex { buckets, id_mask: self.slots.len() as u32 - 1 }
     }
 
     /// Grows the table to hold `more` additional entries. If that needs a larger index, the threads
@@ -312,6 +317,7 @@ impl<K: Key> InternTable<K> {
     /// Starts a rebuild of the index, whose slots must all be free.
     fn start_index(&mut self) {
         self.end_to_index = self.len();
+        // Id 0 is not in the index.
         self.next_to_index.store(1, Relaxed);
         self.unindexed.store(self.len() - 1, Relaxed);
     }
@@ -329,9 +335,13 @@ impl<K: Key> InternTable<K> {
     #[cold]
     fn help_to_index(&self, is_shared: bool) {
         let index = self.index();
+        // The hash and the id of each entry that is about to be inserted.
         let mut pending = [(0, 0); 64];
-        let next_chunk = || Some(self.next_to_index.fetch_add(INDEX_CHUNK_LEN, Relaxed));
-        while let Some(start) = next_chunk().filter(|&start| start < self.end_to_index) {
+        loop {
+            let start = self.next_to_index.fetch_add(INDEX_CHUNK_LEN, Relaxed);
+            if start >= self.end_to_index {
+                break;
+            }
             let end = self.end_to_index.min(start + INDEX_CHUNK_LEN);
             // Hash and prefetch several entries before inserting them, so that their CPU cache
             // misses overlap.
@@ -339,11 +349,14 @@ impl<K: Key> InternTable<K> {
                 let mut count = 0;
                 for id in first..end.min(first + pending.len()) {
                     let key = K::from_entry(&self.entries[id]);
-                    pending[count] = (key.hash(), id as NodeId);
-                    prefetch(index.bucket(pending[count].0));
+                    let hash = key.hash();
+                    pending[count] = (hash, id as NodeId);
+                    prefetch(index.bucket(hash));
+                    // Gaps are left out.
                     count += usize::from(!key.is_default());
                 }
                 for &(hash, id) in &pending[..count] {
+                    // The keys are distinct, so there is no need to compare them.
                     index.insert(hash, id, is_shared, None::<fn(_) -> _>);
                 }
             }
@@ -360,7 +373,7 @@ impl<K: Key> InternTable<K> {
     /// allocation fails, the table keeps the one that it has.
     pub(super) fn truncate(&mut self, len: usize) {
         self.entries.truncate_and_clear(len, self.len());
-        self.len.0.store(len, Relaxed);
+        self.len.value.store(len, Relaxed);
         self.slots.truncate((2 * len).next_power_of_two().max(BUCKET_SLOTS));
         self.slots.fill_with(AtomicU32::default);
         self.start_index();
@@ -368,9 +381,11 @@ impl<K: Key> InternTable<K> {
 
     /// Returns the bytes allocated, plus those of a larger index if adding `more` entries would
     /// need one.
-    pub(super) fn bytes(&self, more: usize) -> u64 {
+    pub(super) fn bytes_after_adding(&self, more: usize) -> u64 {
         let will_grow = 2 * (self.len() + more) > self.slots.len();
-        self.entries.bytes_touching(self.len()) + self.slots.bytes() * if will_grow { 3 } else { 1 }
+        // While the index grows, the old one and a new one of twice the size both exist.
+        let index_bytes = self.slots.bytes() * if will_grow { 3 } else { 1 };
+        self.entries.bytes_touching(self.len()) + index_bytes
     }
 }
 
@@ -378,8 +393,8 @@ impl<K: Key> InternTable<K> {
 #[derive(Clone, Copy)]
 struct HashIndex<'a> {
     buckets: &'a [[AtomicU32; BUCKET_SLOTS]],
-    /// The bits of a slot that hold the id.
-    mask: u32,
+    /// The bits of a slot that hold the id. The others hold the tag.
+    id_mask: u32,
 }
 
 impl HashIndex<'_> {
@@ -392,76 +407,81 @@ impl HashIndex<'_> {
     /// the hash.
     #[inline(always)]
     fn guess(&self, hash: u32) -> NodeId {
-        // The XOR clears the high bits only in a slot that matches the hash, so that slot becomes
-        // the smallest.
+        // The XOR clears the high bits only in a slot whose tag matches. That leaves its id, which
+        // is smaller than any other value.
         let [a, b, c, d] = self.bucket(hash);
-        let id = |slot: &AtomicU32| slot.load(Acquire) ^ (hash & !self.mask);
-        let least = id(a).min(id(b)).min(id(c).min(id(d)));
-        select_unpredictable(least <= self.mask, least, 0)
+        let untagged = |slot: &AtomicU32| slot.load(Acquire) ^ (hash & !self.id_mask);
+        let smallest = untagged(a).min(untagged(b)).min(untagged(c).min(untagged(d)));
+        select_unpredictable(smallest <= self.id_mask, smallest, 0)
     }
 
     /// Returns the id of `key`, which must not be the default key. If the key is not in the table,
-    /// it is added with the id `new`.
+    /// it is added with the id `new_id`.
     #[inline(always)]
     fn find_or_add<K: Key>(
         &self,
         entries: &[K::Entry],
         key: &K,
-        new: NodeId,
+        new_id: NodeId,
         is_shared: bool,
     ) -> NodeId {
-        let entry = &entries[new as usize];
+        let entry = &entries[new_id as usize];
+        // The entry must be written before its id appears in the index.
         key.write(entry);
         let is_key = |id: NodeId| key.matches(&entries[id as usize]);
-        let Some(found) = self.insert(key.hash(), new, is_shared, Some(is_key)) else { return new };
-        // The key already has an id, so `new` stays unused.
+        let Some(found) = self.insert(key.hash(), new_id, is_shared, Some(is_key)) else {
+            return new_id;
+        };
+        // The key already has an id, so `new_id` stays unused.
         K::default().write(entry);
         found
     }
 
     /// Searches the index for an id that satisfies `is_key`, and returns it. If the search reaches
-    /// a free slot first, it stores `new` there and returns `None`. Pass no `is_key` if the key is
-    /// known to be absent.
+    /// a free slot first, it stores `new_id` there and returns `None`. Pass no `is_key` if the key
+    /// is known to be absent.
     #[inline(always)]
     fn insert(
         &self,
         hash: u32,
-        new: NodeId,
+        new_id: NodeId,
         is_shared: bool,
         is_key: Option<impl Fn(NodeId) -> bool>,
     ) -> Option<NodeId> {
-        let tag = hash & !self.mask;
+        let tag = hash & !self.id_mask;
         let bucket = self.bucket(hash);
-        // A bucket fills from the front, so counting the used slots finds the first free one
-        // without a branch.
+        // A bucket fills from the front, so counting the used slots among the first three finds
+        // where to start without a branch.
         let [a, b, c] = [0, 1, 2].map(|slot| bucket[slot].load(Relaxed));
         let first_two_used = (a != 0) & (b != 0);
-        let least = (a ^ tag).min(b ^ tag).min(c ^ tag);
+        let smallest_untagged = (a ^ tag).min(b ^ tag).min(c ^ tag);
         let used = usize::from(a != 0)
             + usize::from(first_two_used)
             + usize::from(first_two_used & (c != 0));
         // Skip the used slots, unless one of them has this tag and so may hold the key.
-        let skipped = if is_key.is_some() && least <= self.mask { 0 } else { used };
+        let skipped = if is_key.is_some() && smallest_untagged <= self.id_mask { 0 } else { used };
         let mut slots = &bucket[skipped..];
-        let mut next = hash;
+        let mut bucket_number = hash;
         loop {
             for slot in slots {
                 let mut held = slot.load(Acquire);
                 if held == 0 {
                     if !is_shared {
-                        slot.store(tag | new, Release);
+                        slot.store(tag | new_id, Release);
                         return None;
                     }
-                    held = slot.compare_exchange(0, tag | new, Release, Acquire).err()?;
+                    // Success returns `None`. After a failure, examine what the other thread
+                    // stored.
+                    held = slot.compare_exchange(0, tag | new_id, Release, Acquire).err()?;
                 }
                 // If the tags match, this is the id in the slot.
                 let id = held ^ tag;
-                if id <= self.mask && is_key.as_ref().is_some_and(|is_key| is_key(id)) {
+                if id <= self.id_mask && is_key.as_ref().is_some_and(|is_key| is_key(id)) {
                     return Some(id);
                 }
             }
-            next = next.wrapping_add(1);
-            slots = self.bucket(next);
+            bucket_number = bucket_number.wrapping_add(1);
+            slots = self.bucket(bucket_number);
         }
     }
 }

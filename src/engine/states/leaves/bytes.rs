@@ -26,7 +26,10 @@ impl LeafKey for ByteLeaf {
 fn block_of(store: &Store<ByteLeaf>, quadrants: Quadrants) -> StateBlock {
     let leaves = quadrants.map(|leaf| ByteLeaf::from_entry(store.leaf(leaf)));
     // Each row of the block is a half from a western leaf and a half from an eastern leaf.
-    let halves: [u32; 16] = std::array::from_fn(|at| leaves[at / 8 * 2 + at % 2][at / 2 % 4]);
+    let halves: [u32; 16] = std::array::from_fn(|half| {
+        let (row, column) = (half / 2, half % 2);
+        leaves[row / 4 * 2 + column][row % 4]
+    });
     bytemuck::must_cast(halves)
 }
 
@@ -34,8 +37,9 @@ fn block_of(store: &Store<ByteLeaf>, quadrants: Quadrants) -> StateBlock {
 fn piece_of(store: &mut Store<ByteLeaf>, block: StateBlock) -> Result<NodeId> {
     let halves: [u32; 16] = bytemuck::must_cast(block);
     let mut leaves = [EMPTY; 4];
-    for (at, leaf) in leaves.iter_mut().enumerate() {
-        let rows = std::array::from_fn(|row| halves[at / 2 * 8 + 2 * row + at % 2]);
+    for (quadrant, leaf) in leaves.iter_mut().enumerate() {
+        let (top, column) = (quadrant / 2 * 4, quadrant % 2);
+        let rows = std::array::from_fn(|row| halves[2 * (top + row) + column]);
         *leaf = store.leaves.intern(&rows)?;
     }
     store.intern_node(ByteLeaf::PIECE_LEVEL, leaves)
@@ -56,7 +60,7 @@ impl Leaf for ByteLeaf {
         worker: &mut JumpWorker<'_, '_, Self>,
         nodes: &[Quadrants],
         generations: u32,
-        _: bool,
+        _odd: bool,
     ) -> Interruptible<IdList> {
         let rule = worker.inputs.compiled_rule;
         let cached = worker.leaf_scratch().take();
@@ -66,6 +70,7 @@ impl Leaf for ByteLeaf {
             for (position, &quadrants) in nodes.iter().enumerate() {
                 let rows: [u64; 8] = bytemuck::must_cast(block_of(store, quadrants));
                 let mut rows = rows.map(u64::from_le);
+                // A base case of these leaves is 0, 1 or 2 generations.
                 // Only the cells that the final center depends on are stepped.
                 if generations == 2 {
                     rows = stepped::<1>(&rows, &mut cache, &mut work);
@@ -102,11 +107,13 @@ impl Leaf for ByteLeaf {
     ) -> Result<TreeIds> {
         let old = Self::states(store, piece, position);
         let block =
-            std::array::from_fn(|at| if cells >> at & 1 == 1 { states[at] } else { old[at] });
+            std::array::from_fn(
+                |cell| if (cells >> cell) & 1 == 1 { states[cell] } else { old[cell] },
+            );
         Ok([piece_of(store, block)?, EMPTY, EMPTY, EMPTY])
     }
 
-    fn population(store: &Store<Self>, piece: NodeId, _: bool) -> u32 {
+    fn population(store: &Store<Self>, piece: NodeId, _is_marked: bool) -> u32 {
         occupied(&block_of(store, store.quadrants(Self::PIECE_LEVEL, piece))).count_ones()
     }
 }
@@ -122,9 +129,10 @@ fn stepped<const MARGIN: usize>(
     let mut next = [0; 8];
     for (y, next) in (MARGIN..8 - MARGIN).zip(&mut next[MARGIN..]) {
         for x in MARGIN..8 - MARGIN {
-            let word = |y: usize| (rows[y] >> (8 * (x - 1))) as u32;
-            let around = [word(y - 1), word(y), word(y + 1)];
-            *next |= u64::from(cache.next_state(around, work)) << (8 * x);
+            // The states of a row from column `x - 1` on, with one in each byte.
+            let from_west = |y: usize| (rows[y] >> (8 * (x - 1))) as u32;
+            let neighborhood = [from_west(y - 1), from_west(y), from_west(y + 1)];
+            *next |= u64::from(cache.next_state(neighborhood, work)) << (8 * x);
         }
     }
     next

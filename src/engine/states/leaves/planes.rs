@@ -3,7 +3,8 @@
 //!
 //! Plane `i` holds bit `i` of every cell's state. Each plane has the layout of a two-state leaf,
 //! and is interned separately, as a *record* of HashLife's store. So an empty plane takes no
-//! memory, and a plane of markings that do not change is stored once, whatever moves over it.
+//! memory, and a plane that does not change, such as History's marked cells, is stored once
+//! whatever moves over it.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -96,7 +97,7 @@ impl Leaf for PlaneLeaf {
         worker: &mut JumpWorker<'_, '_, Self>,
         nodes: &[Quadrants],
         generations: u32,
-        _: bool,
+        _odd: bool,
     ) -> Interruptible<IdList> {
         let kernel = worker.inputs.compiled_rule;
         let isa = worker.inputs.isa;
@@ -107,6 +108,7 @@ impl Leaf for PlaneLeaf {
         })?;
         worker.add_work(nodes.len() as Work * kernel.work(generations));
         let centers = worker.intern_leaves(nodes.len(), |_, centers| {
+            // The planes that the rule does not use are empty.
             for (position, ids) in records.chunks_exact(planes).enumerate() {
                 centers.put(position, std::array::from_fn(|bit| *ids.get(bit).unwrap_or(&EMPTY)));
             }
@@ -194,19 +196,18 @@ impl KernelJob for PlaneBaseCases<'_, '_> {
             let mut records = [[[EMPTY; 4]; MAX_LANES]; MAX_PLANES];
             for (lane, quadrants) in group.iter().enumerate() {
                 for (quadrant, &leaf) in quadrants.iter().enumerate() {
-                    for (records, id) in
-                        records.iter_mut().zip(PlaneLeaf::from_entry(store.leaf(leaf)))
-                    {
-                        records[lane][quadrant] = id;
+                    let ids = PlaneLeaf::from_entry(store.leaf(leaf));
+                    for (plane_records, id) in records.iter_mut().zip(ids) {
+                        plane_records[lane][quadrant] = id;
                     }
                 }
             }
             // The unused lanes are cleared too, since the kernel skips work for states that no lane
             // has.
-            for (window, records) in windows.iter_mut().zip(&records) {
-                match *records == [[EMPTY; 4]; MAX_LANES] {
+            for (window, plane_records) in windows.iter_mut().zip(&records) {
+                match *plane_records == [[EMPTY; 4]; MAX_LANES] {
                     true => window.fill(L::splat(0)),
-                    false => bit_leaf::fill_rows(window, store.records.entries(), [records]),
+                    false => bit_leaf::fill_rows(window, store.records.entries(), [plane_records]),
                 }
             }
             kernel.advance(windows, generations);
