@@ -20,14 +20,18 @@ use crate::base::{Allowance, Limit, Limits, Point, Result};
 use crate::pattern::tree::{BlockWriter, Tree};
 use crate::rule::Rule;
 
+/// The height of a strip, in cells.
+const STRIP_ROWS: i64 = 5;
+
 /// The bytes that separate the codes, counts and remarks in a line of a list.
 const SEPARATORS: &[u8] = b" \t,;\"'";
 
 /// Returns the offset where the code in `line` would start, after any count, quotes and blanks.
 fn code_offset(line: &[u8]) -> usize {
-    let is_lead = |byte: &&u8| byte.is_ascii_digit() || SEPARATORS.contains(byte);
-    let lead = &line[..line.iter().take_while(is_lead).count()];
-    lead.iter().rposition(|byte| SEPARATORS.contains(byte)).map_or(0, |last| last + 1)
+    let may_precede_code = |byte: &&u8| byte.is_ascii_digit() || SEPARATORS.contains(byte);
+    let before_code = &line[..line.iter().take_while(may_precede_code).count()];
+    // Digits are a count only if a separator follows them.
+    before_code.iter().rposition(|byte| SEPARATORS.contains(byte)).map_or(0, |last| last + 1)
 }
 
 /// The error message for a line that has a code somewhere other than at its start.
@@ -37,8 +41,8 @@ pub(super) const CODE_NOT_FIRST_MESSAGE: &str = "a list of apgcodes needs the co
 /// Returns the offset of a second code, if `line` starts with one code and has another before any
 /// `#` or `//`.
 pub(super) fn second_code(line: &[u8]) -> Option<usize> {
-    let first = is_code(line).then(|| code_offset(line))?;
-    (first + 1..line.len())
+    let first_code = is_code(line).then(|| code_offset(line))?;
+    (first_code + 1..line.len())
         .take_while(|&at| line[at] != b'#' && !line[at..].starts_with(b"//"))
         .find(|&at| SEPARATORS.contains(&line[at - 1]) && starts_with_code(&line[at..]))
 }
@@ -57,9 +61,11 @@ pub(super) fn is_code(line: &[u8]) -> bool {
 /// Returns whether `text` starts with an apgcode's prefix, such as `xs4_` or `ov_`.
 fn starts_with_code(text: &[u8]) -> bool {
     let Some((kind, rest)) = text.split_at_checked(2) else { return false };
-    let digits = || rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let digit_count = || rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
     match &[kind[0], kind[1]].map(|byte| byte.to_ascii_lowercase()) {
-        b"xs" | b"xp" | b"xq" | b"yl" => digits() > 0 && rest.get(digits()) == Some(&b'_'),
+        b"xs" | b"xp" | b"xq" | b"yl" => {
+            digit_count() > 0 && rest.get(digit_count()) == Some(&b'_')
+        }
         b"ov" | b"zz" => rest.starts_with(b"_"),
         _ => false,
     }
@@ -143,6 +149,7 @@ fn rule_length(text: &str) -> usize {
         .split(|character| is_blank(character) || matches!(character, ';' | '"' | '\'' | '#'))
         .next();
     let word = word.unwrap_or_default().trim_end_matches(',');
+    // For example, `b36s23,12` ends at its comma, but `b3s23:T10,10` does not.
     match word.rsplit_once(',') {
         Some((rule, _)) if !word.contains(':') && word.parse::<Rule>().is_err() => rule.len(),
         _ => word.len(),
@@ -170,6 +177,7 @@ fn cells_of(code: &str, line: &Line<'_>, limits: &Limits) -> Result<Tree> {
     let (mut x, mut top) = (0, 0);
     let mut follows_y = false;
     for (offset, character) in strips.char_indices() {
+        // Every valid character is a base-36 digit, including `w` to `z`.
         let digit = character.to_digit(36).map(i64::from).ok_or_else(|| {
             line.error(
                 &strips[offset..],
@@ -184,9 +192,9 @@ fn cells_of(code: &str, line: &Line<'_>, limits: &Limits) -> Result<Tree> {
             'w' => x += 2,
             'x' => x += 3,
             'y' => follows_y = true,
-            'z' => (x, top) = (0, top + 5),
+            'z' => (x, top) = (0, top + STRIP_ROWS),
             _ => {
-                for row in (0..5).filter(|row| digit >> row & 1 == 1) {
+                for row in (0..STRIP_ROWS).filter(|row| digit >> row & 1 == 1) {
                     cells.push_cell(Point::new(x, top + row))?;
                 }
                 x += 1;
@@ -198,6 +206,7 @@ fn cells_of(code: &str, line: &Line<'_>, limits: &Limits) -> Result<Tree> {
         return Err(line.error(&code[code.len()..], "the apgcode is cut off after a `y`"));
     }
     limits.check(Limit::Cells, population)?;
+    // The prefix of a still life states its population, which must match the cells.
     let stated = crate::base::text::strip_prefix_ignoring_case(prefix, "xs");
     if let Some(stated) = stated.filter(|stated| stated.parse() != Ok(population)) {
         let cause = format!(

@@ -27,6 +27,12 @@ use crate::format::io::grid::{CellSink, DEAD_MARKS, TextGrid, is_comment, is_sec
 /// The marks of a live cell, in groups. All live cells of a board must use marks from one group.
 const LIVE_MARKS: [&str; 8] = ["Oo*", "Xx", "#", "@", "1", "■", "█", "●"];
 
+/// How many lines, starting at an error, are searched for signs of another kind of file.
+const LINES_NEAR_ERROR: usize = 5;
+
+/// The fewest cells that count as a board if there is a title above them.
+const MIN_TITLED_BOARD_CELLS: u64 = 3;
+
 /// Returns whether `character` can stand for a cell, live or dead.
 pub(super) fn is_mark(character: char) -> bool {
     character == '0' || DEAD_MARKS.contains(&character) || live_group_of(character).is_some()
@@ -59,7 +65,8 @@ fn clearer_error(text: &Line<'_>, error: &Error) -> Option<Error> {
     let error_line = error.line()?;
     // The error for prose points at its first line, which may be only a title or the names of
     // columns, so examine a few more.
-    let nearby_lines = text.lines().skip_while(|line| line.start.line < error_line).take(5);
+    let nearby_lines =
+        text.lines().skip_while(|line| line.start.line < error_line).take(LINES_NEAR_ERROR);
     nearby_lines.filter(|line| !is_comment(line.text())).find_map(|line| {
         let cause = if count_code_tags(line.text()) > 0 {
             "a block of code below other text is read only if it is RLE with a header; remove the \
@@ -98,17 +105,23 @@ fn read_text(
         document.name.is_none() && document.comments.iter().any(|comment| !comment.is_empty());
     grid.has_mixed_line_ends = has_mixed_line_ends;
 
-    let Some(first) = grid.sample.first() else {
+    let Some(first_row) = grid.sample.first() else {
         let no_cells = || malformed("no pattern found: the file has only comments, and no cells");
         return Err(grid.titles.first().map_or_else(no_cells, prose_error));
     };
     // Under a `#` comment, a line of only `#` could be a comment too, unless it is as wide as the
     // next row.
-    let is_banner = first.text().chars().all(|mark| mark == '#')
-        && grid.sample.get(1).is_some_and(|row| row.text().chars().count() != first.text().len());
+    let is_banner = first_row.text().chars().all(|mark| mark == '#')
+        && grid
+            .sample
+            .get(1)
+            .is_some_and(|row| row.text().chars().count() != first_row.text().len());
+    // If there is no head, any text came from `#` lines that were read before this board.
     let has_text = document.texts().next().is_some();
-    if is_banner && grid.head.last().map_or(has_text, |line| line.text().starts_with('#')) {
-        return Err(first.start.attach_to(comment_or_row_error()));
+    let follows_hash_comment =
+        grid.head.last().map_or(has_text, |line| line.text().starts_with('#'));
+    if is_banner && follows_hash_comment {
+        return Err(first_row.start.attach_to(comment_or_row_error()));
     }
     // An array's own comments are not kept, which matters only to a save that would replace the
     // file.
@@ -123,7 +136,7 @@ fn read_text(
             && text.lines().any(|line| matches!(line.setting(), Some(("P", _))));
         board.read_cells(&grid, has_blocks)
     } else if board.builder.position.is_some() {
-        Err(first.start.attach_to(malformed(
+        Err(first_row.start.attach_to(malformed(
             "a position is ambiguous above coordinates, which are absolute; remove it",
         )))
     } else {
@@ -174,6 +187,7 @@ impl CellSink for BoardReader<'_> {
         let is_live = live_group_of(mark).is_some();
         let first_mark = if is_live { &mut self.live_mark } else { &mut self.dead_mark };
         let first = *first_mark.get_or_insert(mark);
+        // Whether this mark conflicts with the first one that was seen for the same state.
         let differs =
             if is_live { live_group_of(first) != live_group_of(mark) } else { first != mark };
         let cause = match (self.dead_mark, self.live_mark) {
@@ -242,11 +256,11 @@ impl BoardReader<'_> {
     /// has `#P` lines.
     fn read_cells(mut self, grid: &TextGrid<'_>, has_blocks: bool) -> Result<Document> {
         let has_blocks = has_blocks || self.format == Format::Life105;
-        let is_a_grid = self.builder.reader.reading == Some(Reading::Grid);
-        let (width, height) = grid.read_cells(&mut self, has_blocks, is_a_grid)?;
+        let is_declared_grid = self.builder.reader.reading == Some(Reading::Grid);
+        let (width, height) = grid.read_cells(&mut self, has_blocks, is_declared_grid)?;
         // Prose may end in a line such as `---` or `*`, which would otherwise be mistaken for a
         // board.
-        let has_few_marks = self.live_mark.is_none() || self.cell_count < 3;
+        let has_few_marks = self.live_mark.is_none() || self.cell_count < MIN_TITLED_BOARD_CELLS;
         if let Some(title) = grid.titles.first().filter(|_| has_few_marks && grid.bracket.is_none())
         {
             return Err(prose_error(title));
@@ -265,8 +279,8 @@ impl BoardReader<'_> {
             .unwrap_or_else(|| self.builder.default_origin(Some(&size)));
         let cells =
             cells.moved(x.clone(), y.clone(), &Allowance::unmetered(self.builder.limits))?;
-        self.builder.document.declared_box =
-            Bounds { x, y, width: size.0, height: size.1 }.to_rect().ok();
+        let (width, height) = size;
+        self.builder.document.declared_box = Bounds { x, y, width, height }.to_rect().ok();
         let format = match (grid.bracket, grid.separator) {
             (Some(_), _) => Format::Array,
             (_, Some(_)) => Format::Csv,

@@ -10,6 +10,7 @@
 use std::fmt::Display;
 
 use super::collection::{SharedRules, free_text};
+use super::reader::MAX_RULE_STATES;
 use super::rows::Origin;
 use super::write_helpers::{CONTINUATION_MARK, MIN_TEXT_PIECE_BYTES};
 use super::{Document, Format, Reader, directives};
@@ -102,6 +103,7 @@ impl<'a> DocumentBuilder<'a> {
     /// author, a comment, or a line of an embedded rule table.
     pub(super) fn add_hash_line(&mut self, line: &Line<'_>) -> Result<()> {
         if let Some(rest) = line.text().strip_prefix(TABLE_LINE_PREFIX)
+            // Such a line belongs to a table only if a table has started, or starts here.
             && (!self.embedded.is_empty() || rest.trim_start().starts_with("@RULE"))
         {
             // Blank lines are dropped from a table wherever else it is read. Drop them here too,
@@ -143,10 +145,14 @@ impl<'a> DocumentBuilder<'a> {
             Some(TextField::Comment) => self.document.comments.last_mut(),
             None => None,
         };
-        // A piece that is continued has at least `MIN_TEXT_PIECE_BYTES`, and then the mark.
-        let cut = text
+        // A text that is continued is at least `MIN_TEXT_PIECE_BYTES` long, and ends in
+        // `CONTINUATION_MARK`.
+        let unfinished = text
             .filter(|text| text.len() > MIN_TEXT_PIECE_BYTES && text.ends_with(CONTINUATION_MARK));
-        let Some((text, more)) = cut.zip(line.text().strip_prefix(tag)) else { return false };
+        let Some((text, more)) = unfinished.zip(line.text().strip_prefix(tag)) else {
+            return false;
+        };
+        // Replace the mark with the next piece.
         text.pop();
         text.push_str(&text::one_line(more));
         true
@@ -185,6 +191,8 @@ impl<'a> DocumentBuilder<'a> {
         let text = line.text();
         let [last_open, last_close] = ["[[", "]]"].map(|bracket| text.rfind(bracket));
         let is_script = self.in_script || last_open.is_some();
+        // `None` compares as less than any offset, so this is true if the last bracket seen is
+        // `[[`.
         self.in_script = last_open > last_close || (self.in_script && last_close.is_none());
         if let Some(warning) =
             free_text::possible_pattern_warning(line, starts_line).filter(|_| !is_script)
@@ -225,8 +233,8 @@ impl<'a> DocumentBuilder<'a> {
             }
             _ => (grid.width.into(), grid.height.into()),
         };
-        let start = |side: Count| -Coordinate::from(Count(side.0 >> 1u8));
-        Origin { x: start(width), y: start(height) }
+        let minus_half = |side: Count| -Coordinate::from(Count(side.0 >> 1u8));
+        Origin { x: minus_half(width), y: minus_half(height) }
     }
 
     /// Takes the rule from any comment that names one, unless the file has a rule line or the user
@@ -257,6 +265,7 @@ impl<'a> DocumentBuilder<'a> {
     /// differs from a rule that the file stated earlier.
     pub(super) fn set_rule(&mut self, text: &str, place: TextPosition) -> Result<()> {
         let rule = self.parse_rule(text, place)?;
+        // Compare parsed rules where possible, so that two spellings of one rule agree.
         let consistency = match (&self.rule, &rule.parsed) {
             (Some(FileRule { parsed: Some(earlier), .. }), Some(later)) => {
                 check_consistent("rule", Some(earlier), later)
@@ -289,6 +298,7 @@ impl<'a> DocumentBuilder<'a> {
         let (written, max_state) = self.written_rule(text, place)?;
         self.max_state = self.max_state.max(max_state);
         let parsed = match written.resolve_without_tables() {
+            // The user overrides the file's rule, so a malformed one is no error.
             Err(_) if self.reader.overrides_rule() => None,
             parsed => parsed.map_err(|error| place.attach_to(error))?,
         };
@@ -320,7 +330,7 @@ impl<'a> DocumentBuilder<'a> {
             .map_err(|error| place.attach_to(error))?;
         let states = match written.max_states() {
             // The user overrides the file's rule, so a malformed one is no error.
-            Err(_) if self.reader.overrides_rule() => 256,
+            Err(_) if self.reader.overrides_rule() => MAX_RULE_STATES,
             states => states.map_err(|error| place.attach_to(error))?,
         };
         Ok((written, (states - 1) as State))

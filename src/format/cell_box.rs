@@ -55,15 +55,16 @@ impl CellBox {
             states.resize(length, 1);
             return Ok(());
         };
-        let left = self.rect.left().wrapping_add_unsigned(run.column);
-        let top = self.rect.top().wrapping_add_unsigned(run.row);
+        let run_x = self.rect.left().wrapping_add_unsigned(run.column);
+        let run_y = self.rect.top().wrapping_add_unsigned(run.row);
         // Copy the run from one 8x8 block at a time. `bits` has one bit set, at the next cell's
         // index in its block.
         while states.len() < length {
-            let Block { x, y, bits } = Block::of(Point::new(left + states.len() as i64, top));
+            let Block { x, y, bits } = Block::of(Point::new(run_x + states.len() as i64, run_y));
             let start = bits.trailing_zeros() as usize;
-            let cells = (8 - start % 8).min(length - states.len());
-            states.extend_from_slice(&tree.block_at(x, y)[start..start + cells]);
+            let cells_to_block_edge = 8 - start % 8;
+            let count = cells_to_block_edge.min(length - states.len());
+            states.extend_from_slice(&tree.block_at(x, y)[start..start + count]);
         }
         Ok(())
     }

@@ -9,7 +9,7 @@
 //!
 //! The text arrives from `board`, already split into comments, titles and rows. A *title* is a line
 //! of words above the rows that has no comment sign. The *header* is the title or comment that
-//! names the columns, like `row,col` above.
+//! names the columns, like `row,col` above. A *gap* is a blank, a quote, a comma or a semicolon.
 
 use super::board::{is_mark, prose_error};
 use super::builder::DocumentBuilder;
@@ -33,7 +33,8 @@ fn fields(text: &str, separator: Option<char>) -> impl Iterator<Item = &str> {
 /// Returns the fields of `text` if there are exactly two.
 fn two_fields(text: &str, separator: Option<char>) -> Option<[&str; 2]> {
     let mut fields = fields(text, separator);
-    Some([fields.next()?, fields.next()?]).filter(|_| fields.next().is_none())
+    let pair = [fields.next()?, fields.next()?];
+    fields.next().is_none().then_some(pair)
 }
 
 /// Parses `field` as a number. A field with a leading zero, such as `01`, is rejected because it is
@@ -60,18 +61,19 @@ pub(super) fn is_y_first(line: &str) -> Option<bool> {
         .split(|part| is_gap(part) || "#!/:|()[]".contains(part))
         .filter(|part| !part.is_empty());
     // A name may be part of a word, as in `y_pos`.
-    let has = |word: &str, name: &str| word.split(['_', '.']).any(|part| part == name);
+    let has_name = |word: &str, name: &str| word.split(['_', '.']).any(|part| part == name);
+    // Search each two adjacent words for the two names, in either order.
     words.clone().zip(words.skip(1)).find_map(|(first, second)| {
-        let is_either = |&[x, y]: &[&str; 2]| {
-            has(first, x) && has(second, y) || has(first, y) && has(second, x)
+        let is_named = |&[x, y]: &[&str; 2]| {
+            has_name(first, x) && has_name(second, y) || has_name(first, y) && has_name(second, x)
         };
-        NAMES.iter().find(|names| is_either(names)).map(|[_, y]| has(first, y))
+        NAMES.iter().find(|names| is_named(names)).map(|[_, y]| has_name(first, y))
     })
 }
 
 /// Returns the line that may be the header of the rows. That is the last title, or the last comment
 /// if there is no title or if only the comment names x and y.
-fn header<'a>(grid: &'a TextGrid<'_>, builder: &'a DocumentBuilder<'_>) -> &'a str {
+fn find_header<'a>(grid: &'a TextGrid<'_>, builder: &'a DocumentBuilder<'_>) -> &'a str {
     let comment = builder.document.comments.last().map_or("", String::as_str);
     let title = grid.titles.last().map(Line::text);
     title
@@ -95,11 +97,11 @@ fn ambiguity_error(cause: &str) -> Error {
 pub(super) fn is_list(grid: &TextGrid<'_>, builder: &DocumentBuilder<'_>) -> Result<bool> {
     let comments = &builder.document.comments;
     let first = &grid.sample[0];
-    let above = header(grid, builder);
+    let header = find_header(grid, builder);
     let pair = |row: &Line<'_>| {
         two_fields(&row.raw, grid.separator).and_then(|[x, y]| Some([number(x)?, number(y)?]))
     };
-    let is_bits = |row: &Line<'_>| {
+    let could_be_cells = |row: &Line<'_>| {
         pair(row).is_none_or(|pair| pair.iter().all(|value| [0.0, 1.0].contains(value)))
     };
     if let Some(reading) = builder.reader.reading {
@@ -125,15 +127,15 @@ pub(super) fn is_list(grid: &TextGrid<'_>, builder: &DocumentBuilder<'_>) -> Res
         return Ok(false);
     }
     let is_labeled_as_list =
-        is_y_first(above).is_some() || comments.iter().any(|comment| is_format_name(comment));
+        is_y_first(header).is_some() || comments.iter().any(|comment| is_format_name(comment));
     // The numbers 0 and 1 are cells if they are quoted, as this library writes a CSV of two
     // columns, or if the header names other columns, or if some row is not a pair.
-    let is_a_grid = first.raw.starts_with('"')
-        || is_other_header(grid, above)
+    let is_clearly_grid = first.raw.starts_with('"')
+        || is_other_header(grid, header)
         || grid.sample.iter().any(|row| pair(row).is_none());
-    if is_labeled_as_list || !grid.sample.iter().all(is_bits) {
+    if is_labeled_as_list || !grid.sample.iter().all(could_be_cells) {
         Ok(true)
-    } else if is_a_grid {
+    } else if is_clearly_grid {
         Ok(false)
     } else {
         Err(first.start.attach_to(ambiguity_error(
@@ -143,82 +145,81 @@ pub(super) fn is_list(grid: &TextGrid<'_>, builder: &DocumentBuilder<'_>) -> Res
     }
 }
 
-/// Returns whether the text `above` the rows is a header whose columns are not x and y. Words
-/// separated only by single blanks count as prose rather than a header, except in a title of
-/// exactly two words.
-fn is_other_header(grid: &TextGrid<'_>, above: &str) -> bool {
-    let above = above.trim_matches(is_gap);
-    let words = above.split(is_gap).filter(|word| !word.is_empty()).count();
-    let has_separator = above.contains([',', ';', '\t']);
-    let has_columns = match grid.titles.is_empty() {
+/// Returns whether `header` names columns that are not x and y. Words separated only by single
+/// blanks count as prose rather than a header, except in a title of exactly two words.
+fn is_other_header(grid: &TextGrid<'_>, header: &str) -> bool {
+    let header = header.trim_matches(is_gap);
+    let words = header.split(is_gap).filter(|word| !word.is_empty()).count();
+    let has_separator = header.contains([',', ';', '\t']);
+    let is_comment = grid.titles.is_empty();
+    let has_columns = match is_comment {
         true => words == 2 && has_separator && grid.separator.is_some(),
         false => {
             has_separator
-                || above.contains("  ")
-                || above.matches('(').count() > 1
+                || header.contains("  ")
+                // Each column may have a unit, as in `time (s) size (m)`.
+                || header.matches('(').count() > 1
                 || (words == 2 && grid.separator.is_none())
         }
     };
-    has_columns && is_y_first(above).is_none()
+    has_columns && is_y_first(header).is_none()
 }
 
 /// Reads the rows of `grid` as the coordinates of live cells.
 pub(super) fn read(grid: &TextGrid<'_>, mut builder: DocumentBuilder<'_>) -> Result<Document> {
-    let above = header(grid, &builder).to_owned();
+    let header = find_header(grid, &builder).to_owned();
     let comments = &mut builder.document.comments;
-    let y_first = is_y_first(&above);
+    let y_first = is_y_first(&header);
     // The user or a `# Life 1.06` line has said that every pair is a cell.
     let is_declared_list =
         builder.reader.reading.is_some() || comments.iter().any(|comment| is_format_name(comment));
-    // The format's name and a header of x and y are not kept as comments.
+    // The format's name is not kept as a comment, and neither is a title that names x and y.
     comments.retain(|comment| {
-        !is_format_name(comment)
-            && (*comment != above || grid.titles.is_empty() || y_first.is_none())
+        let is_xy_title = *comment == header && !grid.titles.is_empty() && y_first.is_some();
+        !is_format_name(comment) && !is_xy_title
     });
-    check_titles(grid, &above, is_declared_list)?;
+    check_titles(grid, &header, is_declared_list)?;
 
     let mut cells = BlockWriter::new(&Allowance::unmetered(builder.limits));
     let mut count = 0;
-    let mut first = None;
-    let mut last = None;
+    let mut first_pair = None;
+    // The last pair so far, and its position in the file.
+    let mut last_pair = None;
     // The smallest number, and the largest of each column, in the pairs after the first. They show
     // whether the first pair could be the board's size.
     let mut min_value = i64::MAX;
     let mut max_by_column = [i64::MIN; 2];
     let blank_line = if is_declared_list { BlankLine::Nothing } else { BlankLine::Spacing };
-    grid.for_each_row(
-        blank_line,
-        |_| false,
-        |item| {
-            let row = match item {
-                GridItem::Comment(line) => {
-                    return read_comment(&line, &mut builder, Format::Life106);
-                }
-                GridItem::Row(row) | GridItem::Blank(row) => row,
-            };
-            let [x, y] = two_fields(&row.raw, grid.separator).ok_or_else(|| {
-                let cause =
-                    "expected a pair of two coordinates with the file's one separator, but found";
-                row.error(row.text(), format!("{cause} {}", quoted(row.text())))
-            })?;
-            let pair =
-                [whole_number(&row, x, grid.separator)?, whole_number(&row, y, grid.separator)?];
-            if last.replace((pair, row.start)).is_some() {
-                min_value = min_value.min(pair[0]).min(pair[1]);
-                max_by_column = [max_by_column[0].max(pair[0]), max_by_column[1].max(pair[1])];
+    let is_row_of_blank_cells = |_: &str| false;
+    grid.for_each_row(blank_line, is_row_of_blank_cells, |item| {
+        let row = match item {
+            GridItem::Comment(line) => {
+                return read_comment(&line, &mut builder, Format::Life106);
             }
-            first.get_or_insert(pair);
-            count += 1;
-            builder.limits.check(Limit::Cells, count)?;
-            let [x, y] = if y_first == Some(true) { [pair[1], pair[0]] } else { pair };
-            cells.push_cell(Point::new(x, y))
-        },
-    )?;
+            GridItem::Row(row) | GridItem::Blank(row) => row,
+        };
+        let [x, y] = two_fields(&row.raw, grid.separator).ok_or_else(|| {
+            let cause =
+                "expected a pair of two coordinates with the file's one separator, but found";
+            row.error(row.text(), format!("{cause} {}", quoted(row.text())))
+        })?;
+        let pair = [whole_number(&row, x, grid.separator)?, whole_number(&row, y, grid.separator)?];
+        last_pair = Some((pair, row.start));
+        if first_pair.is_some() {
+            min_value = min_value.min(pair[0]).min(pair[1]);
+            max_by_column = [max_by_column[0].max(pair[0]), max_by_column[1].max(pair[1])];
+        }
+        first_pair.get_or_insert(pair);
+        count += 1;
+        builder.limits.check(Limit::Cells, count)?;
+        let [x, y] = if y_first == Some(true) { [pair[1], pair[0]] } else { pair };
+        cells.push_cell(Point::new(x, y))
+    })?;
 
     if let Some(title) = grid.titles.first().filter(|_| count == 1 && y_first.is_none()) {
         return Err(prose_error(title));
     }
-    if let (Some([a, b]), Some((last, place))) = (first, last)
+    if let (Some([a, b]), Some((last, place))) = (first_pair, last_pair)
         && count > 1
         && !is_declared_list
         && grid.bracket.is_none()
@@ -231,12 +232,13 @@ pub(super) fn read(grid: &TextGrid<'_>, mut builder: DocumentBuilder<'_>) -> Res
         }
         // Cells may be counted from 0 or from 1. A size may be the width and height in either
         // order, or the side of a square followed by the number of cells.
+        let lowest_index = i64::from(min_value > 0);
         let fits_in = |size: [i64; 2]| {
-            min_value >= 0
-                && (0..2).all(|axis| max_by_column[axis] - i64::from(min_value > 0) < size[axis])
+            min_value >= 0 && (0..2).all(|axis| max_by_column[axis] - lowest_index < size[axis])
         };
+        let later_pairs = count as i64 - 1;
         if y_first.is_none()
-            && (fits_in([a, b]) || fits_in([b, a]) || (fits_in([a, a]) && b == count as i64 - 1))
+            && (fits_in([a, b]) || fits_in([b, a]) || (fits_in([a, a]) && b == later_pairs))
         {
             return Err(grid.sample[0].start.attach_to(ambiguity_error(&format!(
                 "the first pair is either a cell or the board's size; {advice}"
@@ -247,12 +249,15 @@ pub(super) fn read(grid: &TextGrid<'_>, mut builder: DocumentBuilder<'_>) -> Res
 }
 
 /// Fails if a title could be a mistyped pair, or is a header of other columns than x and y.
-fn check_titles(grid: &TextGrid<'_>, above: &str, is_declared_list: bool) -> Result<()> {
+fn check_titles(grid: &TextGrid<'_>, header: &str, is_declared_list: bool) -> Result<()> {
     for title in &grid.titles {
         let text = title.text();
-        let values = fields(text.rsplit([':', '=']).next().unwrap_or(text), grid.separator).take(2);
-        let needed = if grid.separator.is_some() && text.contains([',', ';']) { 1 } else { 2 };
-        if values.filter(|value| value.parse::<f64>().is_ok()).count() >= needed {
+        // A pair may follow a label, as in `Start: 3 4`. If the title has a separator, one number
+        // is enough to suggest a pair.
+        let after_label = text.rsplit([':', '=']).next().unwrap_or(text);
+        let values = fields(after_label, grid.separator).take(2);
+        let min_numbers = if grid.separator.is_some() && text.contains([',', ';']) { 1 } else { 2 };
+        if values.filter(|value| value.parse::<f64>().is_ok()).count() >= min_numbers {
             return Err(ambiguous_title_error(title));
         }
         if is_y_first(text).is_some() && fields(&grid.sample[0].raw, grid.separator).count() > 2 {
@@ -261,17 +266,13 @@ fn check_titles(grid: &TextGrid<'_>, above: &str, is_declared_list: bool) -> Res
             return Err(title.error(text, cause));
         }
     }
-    if is_other_header(grid, above) && !is_declared_list {
+    if is_other_header(grid, header) && !is_declared_list {
         let cause = format!(
             "the header {} does not name x and y, so the meaning of its columns is unknown",
-            quoted(above)
+            quoted(header)
         );
-        return Err(grid
-            .titles
-            .last()
-            .unwrap_or(&grid.sample[0])
-            .start
-            .attach_to(ambiguity_error(&cause)));
+        let line = grid.titles.last().unwrap_or(&grid.sample[0]);
+        return Err(line.start.attach_to(ambiguity_error(&cause)));
     }
     Ok(())
 }

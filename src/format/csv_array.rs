@@ -21,8 +21,8 @@ pub(super) fn write(
     grid::write(output, style, width, |writer| {
         if let Some(cell_box) = cell_box {
             cell_box.for_each_run(&mut |run| {
-                let start = u128::from(run.row) * width + u128::from(run.column);
-                writer.repeat(dead, start - writer.written())?;
+                let cells_before_run = u128::from(run.row) * width + u128::from(run.column);
+                writer.repeat(dead, cells_before_run - writer.written())?;
                 writer.repeat(live, run.length.into())
             })?;
         }

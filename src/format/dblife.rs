@@ -8,9 +8,9 @@
 //! 3O
 //! ```
 //!
-//! It is plaintext in which a count may repeat the mark after it. An optional line before the rows,
-//! which ends in `@!`, moves the top-left cell away from the origin. Its moves are the cursor keys
-//! of vi, so `2k3h` is two up and three left.
+//! It is plaintext in which a count may repeat the *mark* (one cell's character) after it. An
+//! optional line before the rows, which ends in `@!`, moves the top-left cell away from the origin.
+//! Its moves are the cursor keys of vi, so `2k3h` is two up and three left.
 
 use super::builder::DocumentBuilder;
 use super::plaintext::read_comment;
@@ -44,20 +44,20 @@ pub(super) fn is_dblife(grid: &TextGrid<'_>) -> bool {
 
 /// Splits `line` into runs, each a count and a mark. A mark without a count has the count 1.
 fn runs_in<'a>(line: &'a Line<'_>) -> impl Iterator<Item = Result<(i64, &'a str)>> {
-    line.text().split_inclusive(|character: char| !character.is_ascii_digit()).map(|run| match run
-        .split_at(run.bytes().take_while(u8::is_ascii_digit).count())
-    {
-        (digits, "") => {
-            Err(line
-                .error(digits, "this count has no cell after it: the file is cut off or damaged"))
-        }
-        ("", mark) => Ok((1, mark)),
-        (digits, mark) => match line.parse_i64(digits)? {
-            0 => {
-                Err(line.error(digits, "a count of 0 is ambiguous: programs read it as 0 or as 1"))
+    line.text().split_inclusive(|character: char| !character.is_ascii_digit()).map(|run| {
+        let digit_count = run.bytes().take_while(u8::is_ascii_digit).count();
+        match run.split_at(digit_count) {
+            (digits, "") => Err(line
+                .error(digits, "this count has no cell after it: the file is cut off or damaged")),
+            ("", mark) => Ok((1, mark)),
+            (digits, mark) => {
+                match line.parse_i64(digits)? {
+                    0 => Err(line
+                        .error(digits, "a count of 0 is ambiguous: programs read it as 0 or as 1")),
+                    count => Ok((count, mark)),
+                }
             }
-            count => Ok((count, mark)),
-        },
+        }
     })
 }
 
@@ -65,19 +65,16 @@ fn runs_in<'a>(line: &'a Line<'_>) -> impl Iterator<Item = Result<(i64, &'a str)
 pub(super) fn read(grid: &TextGrid<'_>, mut builder: DocumentBuilder<'_>) -> Result<Document> {
     let mut rows = RowCollector::new(&Origin::default(), builder.limits);
     let mut origin = builder.position.clone().unwrap_or_default();
-    grid.for_each_row(
-        BlankLine::DeadRow,
-        |_| false,
-        |item| match item {
-            GridItem::Comment(line) => read_comment(&line, &mut builder, Format::Dblife),
-            // A blank line is a dead row, except before the first row.
-            GridItem::Blank(_) => rows.go_down((rows.row() > 0).into()),
-            GridItem::Row(line) => match moves_of(line.text()).filter(|_| rows.row() == 0) {
-                Some(moves) => apply_moves(&line, moves, &mut origin),
-                None => read_row(&line, &mut rows),
-            },
+    let is_row_of_blank_cells = |_: &str| false;
+    grid.for_each_row(BlankLine::DeadRow, is_row_of_blank_cells, |item| match item {
+        GridItem::Comment(line) => read_comment(&line, &mut builder, Format::Dblife),
+        // A blank line is a dead row, except before the first row.
+        GridItem::Blank(_) => rows.go_down(if rows.row() > 0 { 1 } else { 0 }),
+        GridItem::Row(line) => match moves_of(line.text()).filter(|_| rows.row() == 0) {
+            Some(moves) => apply_moves(&line, moves, &mut origin),
+            None => read_row(&line, &mut rows),
         },
-    )?;
+    })?;
     if rows.row() == 0 {
         return Err(malformed("no pattern found: the file has only comments, and no cells"));
     }

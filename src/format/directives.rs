@@ -24,16 +24,18 @@ pub(super) fn named_rule(comment: &str) -> Option<&str> {
         .or(strip_prefix_ignoring_case(comment, "Rule"))
         .map(str::trim_start)
     else {
+        // With no label, the comment must be a rule in `B/S` notation and nothing else.
         return (comment.to_ascii_uppercase().contains("/S") && is_rule(comment))
             .then_some(comment);
     };
-    let after_label = rest.strip_prefix([':', '=']);
-    let value = after_label.unwrap_or(rest);
+    let after_sign = rest.strip_prefix([':', '=']);
+    let has_sign = after_sign.is_some();
+    let value = after_sign.unwrap_or(rest);
     // The rule is either the whole value, up to any remark in parentheses, or one word with a `/`.
     let whole = value.split('(').next()?.trim().trim_end_matches('.');
     let words = value.split([' ', '(', ')']).map(|word| word.trim_end_matches([',', '.', ';']));
-    let mut words = words.filter(|word| after_label.is_some() && word.contains('/'));
-    let is_one_word = after_label.is_some() && !whole.is_empty() && !whole.contains(is_blank);
+    let mut words = words.filter(|word| has_sign && word.contains('/'));
+    let is_one_word = has_sign && !whole.is_empty() && !whole.contains(is_blank);
     if is_rule(whole) || is_one_word { Some(whole) } else { words.find(|word| is_rule(word)) }
 }
 
@@ -42,9 +44,11 @@ pub(super) fn named_rule(comment: &str) -> Option<&str> {
 pub(super) fn reject_include(line: &Line<'_>) -> Result<()> {
     let Some(rest) = line.text().strip_prefix("#I") else { return Ok(()) };
     let words = Vec::from_iter(rest.split_whitespace());
+    // A file name has a dot that is not the end of a sentence.
     let is_file = |word: &&str| word.trim_end_matches('.').contains('.');
     let has_offset =
         words.windows(2).any(|pair| pair.iter().all(|word| word.parse::<i64>().is_ok()));
+    // With no blank after it, `#I` may be the start of a word, so more evidence is needed.
     let is_include = match rest.starts_with(is_blank) {
         true => words.len() == 1 || has_offset || words.first().is_some_and(is_file),
         false => has_offset && words.first().is_some_and(is_file),
@@ -66,6 +70,7 @@ pub(super) fn warn_of_script(document: &mut Document) {
     let mut in_quotes = false;
     let mut words = document.comments.iter().flat_map(|text| text.split(is_blank));
     let command = words.find_map(|word| {
+        // A `]]` or a command inside a quoted string is only text.
         in_script = word == "[[" || (in_script && (in_quotes || word != "]]"));
         let toggles_quotes = word.matches('"').count() % 2 == 1;
         in_quotes = in_script && in_quotes != toggles_quotes;

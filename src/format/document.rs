@@ -69,10 +69,9 @@ impl Document {
         &self.comments
     }
 
-    /// Returns the box that the file declares: the rows and columns of a picture, a grid or an
-    /// array, or the size in an RLE header, placed where the cells start. It need not match the
-    /// live cells. It is `None` if the file has no such box, a side is 0, or the box reaches beyond
-    /// `i64`.
+    /// Returns the box that the file declares: the rows and columns of a typed board, or the size
+    /// in an RLE header, placed where the cells start. It need not match the live cells. It is
+    /// `None` if the file has no such box, a side is 0, or the box reaches beyond `i64`.
     ///
     /// ```
     /// let document: sparselife::Document = "x = 5, y = 4\n3o!".parse()?;
@@ -131,8 +130,8 @@ impl Document {
         Self { comments: lines, ..self }
     }
 
-    /// Sets the declared box. RLE, CSV and arrays keep it, if it holds every cell and lies within
-    /// the grid.
+    /// Sets the [declared box](Self::declared_box). RLE, CSV and arrays save that box, if it holds
+    /// every cell and lies within the rule's grid.
     pub fn with_declared_box(self, declared_box: impl Into<Option<Rect>>) -> Self {
         Self { declared_box: declared_box.into(), ..self }
     }
@@ -183,8 +182,10 @@ impl Document {
                 format!("the cells span {cells}, and reach outside the file's box of {declared}");
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
-        let side = |side: u128| u32::try_from(side).unwrap_or(u32::MAX);
-        let rule = on_grid(&self.pattern.rule(), side(declared.width()), side(declared.height()))?;
+        // A side that is too long for `u32` saturates, and `on_grid` rejects it.
+        let as_u32 = |side: u128| u32::try_from(side).unwrap_or(u32::MAX);
+        let rule =
+            on_grid(&self.pattern.rule(), as_u32(declared.width()), as_u32(declared.height()))?;
         let [[grid_left, _], [grid_top, _]] = rule.grid().rect().spans();
         let dx = grid_left - i128::from(declared.left());
         let dy = grid_top - i128::from(declared.top());

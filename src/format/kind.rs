@@ -85,9 +85,15 @@ impl Format {
         }
     }
 
+    /// Returns the file extensions that the format is saved under.
+    const fn extensions(self) -> &'static [&'static str] {
+        let (_, extensions) = self.name_and_extensions();
+        extensions
+    }
+
     /// Returns whether patterns can be written in this format, as well as read.
     pub const fn is_writable(self) -> bool {
-        !self.name_and_extensions().1.is_empty()
+        !self.extensions().is_empty()
     }
 
     /// Returns the format to write to `path`, by its extension. A final `.gz` is ignored.
@@ -99,17 +105,14 @@ impl Format {
     #[cfg(feature = "files")]
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let inner = if wants_gzip(path) { path.with_extension("") } else { path.into() };
-        let found = match inner.extension() {
+        let without_gz = if wants_gzip(path) { path.with_extension("") } else { path.into() };
+        let found = match without_gz.extension() {
             Some(extension) => Self::from_extension(&extension.to_string_lossy()),
             None => is_stream(path).then_some(Self::Rle),
         };
         found.ok_or_else(|| {
-            let known: Vec<&str> = Self::ALL
-                .iter()
-                .flat_map(|format| format.name_and_extensions().1)
-                .copied()
-                .collect();
+            let known: Vec<&str> =
+                Self::ALL.iter().flat_map(|format| format.extensions()).copied().collect();
             let cause = format!(
                 "the extension names no format that can be written; use one of .{}, with or \
                  without .gz",
@@ -121,13 +124,14 @@ impl Format {
 
     fn from_extension(extension: &str) -> Option<Self> {
         let matches = |known: &&str| known.eq_ignore_ascii_case(extension);
-        Self::ALL.iter().copied().find(|format| format.name_and_extensions().1.iter().any(matches))
+        Self::ALL.iter().copied().find(|format| format.extensions().iter().any(matches))
     }
 }
 
 impl fmt::Display for Format {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name_and_extensions().0)
+        let (name, _) = self.name_and_extensions();
+        formatter.pad(name)
     }
 }
 
@@ -156,8 +160,8 @@ impl FromStr for Format {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reading {
-    /// Each mark or number is a cell, and so is each space of a picture with no mark for dead
-    /// cells.
+    /// Each character or number is a cell. In a picture that has no character for dead cells, each
+    /// space is a dead cell.
     Grid,
     /// Each pair of numbers is the x and y of a live cell.
     Coordinates,

@@ -8,7 +8,7 @@
 //! 1 0
 //! ```
 //!
-//! A list without the first line is read by `coordinates`.
+//! A list of cells that lacks the `#Life 1.06` line is read by `coordinates`.
 
 use std::io::Write;
 
@@ -36,6 +36,7 @@ pub(super) fn read(source: &mut Source<'_>, mut builder: DocumentBuilder<'_>) ->
             push(cell, cell_count)?;
             source.consume(length);
         }
+        // The next line is a comment, has other spacing, or is not wholly buffered.
         let Some(line) = source.next_line()? else { break };
         if is_name(line.text()) && cell_count > 0 {
             return Err(line
@@ -59,7 +60,8 @@ pub(super) fn read(source: &mut Source<'_>, mut builder: DocumentBuilder<'_>) ->
 fn parse_simple_line(bytes: &[u8]) -> Option<(Point, usize)> {
     let (x, rest) = parse_simple_number(bytes)?;
     let (y, rest) = parse_simple_number(rest.strip_prefix(b" ")?)?;
-    Some((Point::new(x, y), bytes.len() - rest.strip_prefix(b"\n")?.len()))
+    let after_line = rest.strip_prefix(b"\n")?;
+    Some((Point::new(x, y), bytes.len() - after_line.len()))
 }
 
 /// Parses the integer at the start of `bytes`, and returns it with the bytes after it.
@@ -75,7 +77,8 @@ fn parse_simple_number(bytes: &[u8]) -> Option<(i64, &[u8])> {
     (length > 0).then(|| (sign * magnitude, &bytes[length..]))
 }
 
-/// Writes `document` as Life 1.06. The box `cell_box` must lie within `i64`.
+/// Writes `document` as Life 1.06. `cell_box` is the box around its cells, or `None` if it has
+/// none. The box must lie within `i64`.
 pub(super) fn write(
     document: &Document,
     cell_box: Option<&CellBox>,
@@ -89,6 +92,6 @@ pub(super) fn write(
     cell_box.for_each_run(&mut |run| {
         let (x, y) = (left.wrapping_add_unsigned(run.column), top.wrapping_add_unsigned(run.row));
         (0..run.length)
-            .try_for_each(|step| Ok(writeln!(output, "{} {y}", x.wrapping_add_unsigned(step))?))
+            .try_for_each(|offset| Ok(writeln!(output, "{} {y}", x.wrapping_add_unsigned(offset))?))
     })
 }

@@ -53,8 +53,9 @@ pub(super) fn read(source: &mut Source<'_>, mut builder: DocumentBuilder<'_>) ->
 /// top-left corner, and then move by half of the space that the live cells' bounding box, `cells`,
 /// leaves free.
 fn centering_shift(board: Rect, cells: Bounds) -> [Coordinate; 2] {
-    let shift = |corner: i64, side: u128, cells_side: Count| {
-        Coordinate((Coordinate::from(side + 1) - cells_side.into()).0 / 2 + corner)
+    let shift = |corner: i64, board_side: u128, cells_side: Count| {
+        let free_space_plus_one = Coordinate::from(board_side + 1) - cells_side.into();
+        Coordinate(free_space_plus_one.0 / 2 + corner)
     };
     [
         shift(board.left(), board.width(), cells.width),
@@ -67,10 +68,11 @@ fn read_runs<'a>(
     source: &mut Source<'_>,
     builder: &mut DocumentBuilder<'a>,
 ) -> Result<(RowCollector<'a>, Option<Rect>)> {
+    // Skip the `#MCell` line.
     source.line()?;
     let mut settings = McellSettings::default();
     // The decoder of runs and its state mapping, which are created at the first `#L` line.
-    let mut body = None;
+    let mut decoding = None;
     let mut has_higher_states = false;
     while let Some(line) = source.next_line()? {
         let Some((tag, value)) = split_keyword(&line) else {
@@ -81,14 +83,14 @@ fn read_runs<'a>(
             settings.read_line(&line, builder)?;
             continue;
         }
-        let (body, state_mapping) = match &mut body {
+        let (body, state_mapping) = match &mut decoding {
             Some(started) => started,
             None => {
                 // Parse the rule before the cells, so that an unsupported rule is reported rather
                 // than one of its states.
                 let state_mapping = settings.state_mapping(builder)?;
                 let collector = RowCollector::new(&Origin::default(), builder.limits);
-                body.insert((
+                decoding.insert((
                     BodyDecoder::new(collector)
                         .with_state_map(|state| state_mapping.map_state(state)),
                     state_mapping,
@@ -98,7 +100,7 @@ fn read_runs<'a>(
         has_higher_states |=
             value.contains(|letter: char| letter.is_ascii_alphabetic() && letter != 'A');
         // States above 24 have a lowercase prefix, which starts from `a` in MCell and from `p` in
-        // RLE.
+        // RLE. Any other lowercase letter stops the decoding, and is reported below.
         let as_rle = |byte: u8| match byte {
             b'a'..=b'j' if state_mapping.max_state > 1 || settings.has_many_colors => {
                 Some(byte - b'a' + b'p')
@@ -115,7 +117,7 @@ fn read_runs<'a>(
     }
     let board = settings.apply(builder)?;
     let (body, state_mapping) =
-        body.ok_or_else(|| malformed("no pattern found: no `#L` line gives any cells"))?;
+        decoding.ok_or_else(|| malformed("no pattern found: no `#L` line gives any cells"))?;
     if has_higher_states && state_mapping != settings.state_mapping(builder)? {
         return Err(malformed("the rule must come before the `#L` lines that use its states"));
     }
@@ -126,12 +128,13 @@ fn read_runs<'a>(
 fn split_keyword<'a>(line: &'a Line<'_>) -> Option<(&'a str, &'a str)> {
     let (tag, value) = line.tagged()?;
     let keywords = ["BOARD", "DIV", "GAME", "GOLLY", "RULE", "WRAP", "L"];
+    // A tag such as `#Life` is a word, and not `#L` followed by cells.
     let is_prose = |keyword| keyword == "L" && tag.contains(char::is_lowercase);
     let glued_keyword = keywords
         .into_iter()
         .find(|keyword| tag.starts_with(keyword) && tag != *keyword && !is_prose(*keyword));
     Some(match glued_keyword {
-        Some(keyword) => (keyword, &line.text()[1 + keyword.len()..]),
+        Some(keyword) => (keyword, &line.text()["#".len() + keyword.len()..]),
         None => (tag, value),
     })
 }
@@ -141,8 +144,8 @@ fn split_keyword<'a>(line: &'a Line<'_>) -> Option<(&'a str, &'a str)> {
 struct StateMapping {
     /// The highest state of the rule.
     max_state: State,
-    /// Whether the table is HistoricalLife with marked states, whose numbers differ from
-    /// LifeHistory's.
+    /// Whether the table is HistoricalLife with extra states for marking cells. Their numbers
+    /// differ from those in LifeHistory.
     has_marked_history: bool,
 }
 
@@ -150,6 +153,7 @@ impl StateMapping {
     /// Returns the rule's state for the state `written` in the file.
     fn map_state(self, written: State) -> State {
         // HistoricalLife has the starting cells in state 3, and the marked ones in 5 and 8.
+        // LifeHistory has them in 5, 3 and 4.
         let state = match written {
             3 if self.has_marked_history => 5,
             5 if self.has_marked_history => 3,
@@ -192,7 +196,11 @@ impl McellSettings {
         match tag.to_ascii_uppercase().as_str() {
             "GAME" => self.game = Some((value.to_owned(), place)),
             "GOLLY" => self.golly = Some((value.to_owned(), place)),
-            "RULE" => self.rule.get_or_insert((String::new(), place)).0.push_str(value),
+            // A long rule continues over several lines.
+            "RULE" => {
+                let (rule, _) = self.rule.get_or_insert((String::new(), place));
+                rule.push_str(value);
+            }
             "BOARD" => {
                 let sides = value.split_once(['x', 'X']);
                 let (width, height) =
@@ -203,6 +211,7 @@ impl McellSettings {
             }
             "WRAP" if matches!(value, "0" | "1") => self.wraps = value == "1",
             "WRAP" => return Err(line.error(value, "#WRAP must be 0 or 1")),
+            // `.` and the single letters `A` to `X` cover only 25 states.
             "CCOLORS" => self.has_many_colors = value.parse().is_ok_and(|colors: u32| colors > 25),
             "" | "C" | "CXRLE" | "D" | "N" | "O" => builder.add_hash_line(line)?,
             "DIV" => {
@@ -257,8 +266,8 @@ impl McellSettings {
     /// assumed to be marked states.
     fn has_marked_history(&self) -> bool {
         let table = self.table();
-        let more = table.strip_prefix(HISTORICAL_LIFE);
-        self.golly.is_none() && more.is_some_and(|rows| rows.starts_with(','))
+        let extra_rows = table.strip_prefix(HISTORICAL_LIFE);
+        self.golly.is_none() && extra_rows.is_some_and(|rows| rows.starts_with(','))
     }
 
     /// Returns the mapping of states for the rule that the file has stated so far.
@@ -300,11 +309,12 @@ impl McellSettings {
             return Ok(None);
         };
         let (rule, place) = stated.unwrap_or(("B3/S23", *place));
+        // In a rule's suffix, `T` is a torus and `P` is a grid with walls.
         let topology = if self.wraps { 'T' } else { 'P' };
         let on_board = format!("{rule}:{topology}{width},{height}");
         let grid = builder.allow_states_of(&on_board, place)?.grid();
-        // No cell is ever born under WireWorld, so walls would change nothing but which engines can
-        // run it.
+        // No cell is ever born under WireWorld, so walls would not change the result. They would
+        // only limit which engines can run it.
         let needs_no_grid = self.golly.is_none() && rule == "WireWorld" && !self.wraps;
         builder.set_rule(if needs_no_grid { rule } else { &on_board }, place)?;
         Ok(grid.is_bounded().then(|| grid.rect()))

@@ -37,7 +37,7 @@ pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
 ///
 /// Fails if reading the file skips any part of it, since a save would lose that part.
 pub(crate) fn replaceable_document(path: &Path, limits: &Limits) -> Result<Option<Document>> {
-    if !path.is_file() || is_picture(path) {
+    if !path.is_file() || is_image(path) {
         return Ok(None);
     }
     let reader = Reader::without_cells().limits(limits.clone());
@@ -52,14 +52,15 @@ pub(crate) fn replaceable_document(path: &Path, limits: &Limits) -> Result<Optio
         Err(error) if is_second_board(&error) => {
             return Err(overwrite_error(path, "several boards"));
         }
-        // The first pattern of a collection may be the only one that is broken.
+        // The first pattern is broken, but the file has a second one, which may be intact.
         Err(_) if reader.open_all(path).is_ok_and(|mut all| all.nth(1).is_some()) => {
             return Err(overwrite_error(path, "several patterns"));
         }
+        // Any other error is taken to mean that this is no pattern file, so it may be replaced.
         existing => existing.ok(),
     };
-    let mut warnings = existing.iter().flat_map(Document::warnings);
-    match warnings.find(|warning| warning.kind() == WarningKind::Ignored) {
+    let warnings = existing.as_ref().map_or(&[][..], Document::warnings);
+    match warnings.iter().find(|warning| warning.kind() == WarningKind::Ignored) {
         Some(unread) => Err(overwrite_error(
             path,
             &format!("content that is ignored when it is read ({unread})"),
@@ -70,7 +71,7 @@ pub(crate) fn replaceable_document(path: &Path, limits: &Limits) -> Result<Optio
 
 /// Returns whether the file is a GIF or a PNG. Read as text, its bytes could be mistaken for
 /// several boards.
-fn is_picture(path: &Path) -> bool {
+fn is_image(path: &Path) -> bool {
     first_bytes(path).is_some_and(|start| [b"GIF8", b"\x89PNG"].contains(&&start))
 }
 

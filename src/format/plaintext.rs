@@ -32,6 +32,7 @@ pub(super) fn read_comment(
 ) -> Result<()> {
     let comment = match line.text() {
         text if text.starts_with('#') => return read_life_comment(line, builder, format),
+        // A title from a spreadsheet may end in the separators of empty cells.
         text => text
             .strip_prefix('!')
             .or(text.strip_prefix("//"))
@@ -63,8 +64,8 @@ pub(super) fn read_comment(
     Ok(())
 }
 
-/// Reads a `#` line with the meaning that it has in Life 1.05 and 1.06: `#R` gives the rule, `#G`
-/// the generation, and a bare `#N` selects the rule Life.
+/// Reads a `#` line with the meaning that it has in Life 1.05 and 1.06: `#R` gives the rule, and
+/// `#G` the generation. Outside plaintext, a bare `#N` selects the rule Life.
 pub(super) fn read_life_comment(
     line: &Line<'_>,
     builder: &mut DocumentBuilder<'_>,
@@ -117,8 +118,10 @@ pub(super) fn write(
 ) -> Result<()> {
     write_text(document, ["!Name: ", "!Author: ", "! "], output)?;
     write_settings(document, ["!Rule: ", "!Generation: "], output)?;
+    // An empty pattern is written as one dead cell.
     let Some(cell_box) = cell_box else { return Ok(output.write_all(b".\n")?) };
     let origin = cell_box.origin();
+    // On a bounded grid, a reader would center a picture that has no position.
     if origin.x != 0 || origin.y != 0 || document.pattern().rule().bounds().is_some() {
         writeln!(output, "!Position: {},{}", origin.x, origin.y)?;
     }
@@ -140,12 +143,13 @@ struct PlaintextRows<'a> {
 }
 
 impl PlaintextRows<'_> {
-    /// Writes the mark `cell`, `count` times.
+    /// Writes the character `cell`, `count` times.
     fn repeat(&mut self, cell: u8, count: u128) -> Result<()> {
-        let cells = [cell; 64];
+        const CHUNK_CELLS: usize = 64;
+        let cells = [cell; CHUNK_CELLS];
         let end = self.column + count;
         while self.column < end {
-            let length = (end - self.column).min(64);
+            let length = (end - self.column).min(CHUNK_CELLS as u128);
             self.output.write_all(&cells[..length as usize])?;
             self.column += length;
         }

@@ -59,13 +59,13 @@ pub(super) fn misread_warning(
 /// Returns a message if Golly would misplace the cells of this box, because its position or size
 /// needs more than 32 bits.
 fn misplacement_warning(origin: Origin, width: u128, height: u128) -> Option<&'static str> {
-    let passes_32_bits =
+    let exceeds_32_bits =
         [(origin.x, width), (origin.y, height)].into_iter().any(|(first, side)| {
             first < i32::MIN
                 || first + Coordinate::from(side - 1) > i32::MAX
                 || side > i32::MAX as u128
         });
-    passes_32_bits.then_some(
+    exceeds_32_bits.then_some(
         "Golly keeps this format's positions and counts in 32 bits, and would misplace these \
          cells; macrocell has no such limit",
     )

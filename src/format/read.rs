@@ -218,7 +218,7 @@ fn into_runnable_pattern(document: Document) -> Result<Pattern> {
 /// Reads one pattern, which is all of `source`.
 ///
 /// The first `heading_lines` lines are comments, even those without a `#`. `format` is given if the
-/// pattern's position in a collection determines it, and is otherwise detected from the content.
+/// caller has already determined it, and is otherwise detected from the content.
 pub(super) fn read_pattern(
     source: &mut Source<'_>,
     mut builder: DocumentBuilder<'_>,
@@ -226,8 +226,11 @@ pub(super) fn read_pattern(
     format: Option<Format>,
 ) -> Result<Document> {
     let mut header = RleHeader::default();
-    let end = source.position().line + heading_lines;
-    while heading_lines > 0 && source.skip_blanks()?.is_some() && source.position().line < end {
+    let heading_end = source.position().line + heading_lines;
+    while heading_lines > 0
+        && source.skip_blanks()?.is_some()
+        && source.position().line < heading_end
+    {
         let line = source.line()?;
         let comment = after_code_tag(line.text());
         if comment.starts_with('#') {
@@ -235,7 +238,8 @@ pub(super) fn read_pattern(
             header.read_comment(&Line { raw: comment.into(), start }, &mut builder)?;
         } else {
             builder.charge_text(&line)?;
-            builder.add_free_text(&line, true);
+            let starts_line = true;
+            builder.add_free_text(&line, starts_line);
         }
     }
     if format == Some(Format::Rle) {
@@ -262,7 +266,8 @@ fn skip_text_before_header(
         // Latin-1 text is longer once decoded, so measure the header's offset from the end of the
         // line.
         let length = bytes.len().saturating_sub(header.len());
-        builder.add_free_text(&Line { raw: from_bytes(&bytes[..length]), start }, true);
+        let starts_line = true;
+        builder.add_free_text(&Line { raw: from_bytes(&bytes[..length]), start }, starts_line);
         source.consume(length);
     }
     Ok(())
@@ -275,14 +280,14 @@ fn find_format(
     header: &mut RleHeader,
     builder: &mut DocumentBuilder<'_>,
 ) -> Result<Format> {
-    if source.peek_past_blanks()?.1.is_none() {
+    if let (_, None) = source.peek_past_blanks()? {
         return Err(malformed("no pattern found: the file is empty"));
     }
     if let Some(format) = format_from_hash_lines(source, header, builder)? {
         return Ok(format);
     }
-    let start = source.peek_past_blanks()?.0;
-    let bytes = &source.peek(start + DETECTION_WINDOW_BYTES)?[start..];
+    let (blank_bytes, _) = source.peek_past_blanks()?;
+    let bytes = &source.peek(blank_bytes + DETECTION_WINDOW_BYTES)?[blank_bytes..];
     sniff::format_of(&bytes[..bytes.len().min(DETECTION_WINDOW_BYTES)])
 }
 
@@ -294,8 +299,10 @@ fn read_in_format(
     header: RleHeader,
     mut builder: DocumentBuilder<'_>,
 ) -> Result<Document> {
-    let position = header.position(&builder).filter(|_| format == Format::Plaintext).cloned();
-    if position.is_none() {
+    // A position above the cells is allowed for a typed board, and for RLE, which reads it from
+    // `header`.
+    let board_position = header.position(&builder).filter(|_| format == Format::Plaintext).cloned();
+    if board_position.is_none() {
         reject_conflicting_settings(format, &header, &builder)?;
     }
     // The blanks before a typed board may be dead cells.
@@ -318,8 +325,8 @@ fn read_in_format(
             Ok(document)
         }
         // A picture under a `#P` line is Life 1.05, even without the line that names that format.
-        _ if position.is_some() => {
-            builder.position = position;
+        _ if board_position.is_some() => {
+            builder.position = board_position;
             board::read(source, builder, Format::Life105)
         }
         _ => board::read(source, builder, format),

@@ -13,6 +13,9 @@ use crate::base::{Allowance, Count, Error, Limits, Result};
 use crate::pattern::{CellTree, Pattern};
 use crate::rule::{BOUNDARY, Rule, RuleLookup, RuleString, has_any_table};
 
+/// The most states that any rule has.
+pub(super) const MAX_RULE_STATES: u16 = 256;
+
 /// Reads a pattern file of any format and any rule, with options that
 /// [`Document::open`](crate::Document::open) does not take.
 ///
@@ -164,6 +167,8 @@ impl Reader {
         let parsed = match &self.rule {
             Some(RuleOverride::Named(text)) => {
                 let written = RuleString::new(text)?;
+                // A name such as `Move` stays unresolved, since a table in the file may override
+                // it.
                 written.resolve_without_tables()?.filter(|_| !written.is_name())
             }
             _ => None,
@@ -184,7 +189,7 @@ impl Reader {
         match &self.rule {
             None => 2,
             Some(RuleOverride::Resolved(rule)) => rule.states(),
-            Some(RuleOverride::Named(_)) => 256,
+            Some(RuleOverride::Named(_)) => MAX_RULE_STATES,
         }
     }
 
@@ -216,8 +221,8 @@ impl Reader {
             Some(RuleOverride::Resolved(rule)) => rule.clone(),
             Some(RuleOverride::Named(text)) => find(text).map_err(Error::with_final_position)?,
         };
-        // When a History or Super pattern gets a two-state rule, keep only its live cells, which
-        // are those in odd states.
+        // When a History or Super pattern (`is_marked`) gets a two-state rule, keep only its live
+        // cells, which are those in odd states.
         let cells = match cells {
             CellTree::States(states)
                 if rule.is_two_state() && written.is_some_and(RuleString::is_marked) =>
@@ -255,6 +260,7 @@ fn warn_of_unused_table(
     embedded: &[Line<'_>],
     document: &mut Document,
 ) {
+    // If the file states no rule, then no table is used.
     let unused = written.map_or(embedded.first(), |written| written.first_unused(embedded));
     let Some(line) = unused else { return };
     let number = line.start.line;

@@ -21,6 +21,12 @@ const OTHER_FILE_TYPES: [(&[u8], &str); 11] = [
     (b"@RULE", "a rule file; open a pattern that names it as its rule"),
 ];
 
+/// How many characters of a line with a `$` must be valid for the line to count as RLE.
+const CHECKED_RUN_CHARS: usize = 4;
+
+/// The length above which a lone line of runs counts as RLE, even with no `$` or `!`.
+const LONG_ROW_BYTES: usize = 1000;
+
 /// Returns the format of `bytes`, which start after any blanks and `#` comments.
 ///
 /// Pictures, grids, arrays and lists of coordinates are all reported as plaintext, as is
@@ -42,7 +48,7 @@ pub(super) fn format_of(bytes: &[u8]) -> Result<Format> {
 }
 
 /// Returns whether `bytes`, whose first line is `line`, are RLE with no header. A line such as
-/// `.o.` could also start a picture, so there must be a `$`, or a `!` that does not start a
+/// `.o.` could also start a picture, so there must usually be a `$`, or a `!` that does not start a
 /// picture's comment.
 fn is_runs(line: &[u8], bytes: &[u8]) -> bool {
     let is_run_byte =
@@ -50,9 +56,9 @@ fn is_runs(line: &[u8], bytes: &[u8]) -> bool {
     let body = line.split(|&byte| byte == b'!').next().unwrap_or_default();
     // If the line has a `$`, check only its start. The RLE reader gives a better error for a stray
     // character further on.
-    let bytes_to_check = if body.contains(&b'$') { 4 } else { body.len() };
-    let mut start = body.iter().filter(|byte| byte.is_ascii_graphic()).take(bytes_to_check);
-    if !body.first().is_some_and(is_run_byte) || body.contains(&b'=') || !start.all(is_run_byte) {
+    let bytes_to_check = if body.contains(&b'$') { CHECKED_RUN_CHARS } else { body.len() };
+    let mut checked = body.iter().filter(|byte| byte.is_ascii_graphic()).take(bytes_to_check);
+    if !body.first().is_some_and(is_run_byte) || body.contains(&b'=') || !checked.all(is_run_byte) {
         return false;
     }
     // A line with a `b` or a count cannot be a row of a picture. It also needs a `b` or an `o`, or
@@ -62,8 +68,9 @@ fn is_runs(line: &[u8], bytes: &[u8]) -> bool {
         && line.iter().any(|byte| *byte == b'b' || byte.is_ascii_digit());
     let lines = bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_start);
     let mut lines = lines.filter(|line| !line.starts_with(b"#") && !line.starts_with(b"//"));
-    let end = lines.find(|line| line.iter().any(|byte| b"$!".contains(byte)));
+    let first_row_end = lines.find(|line| line.iter().any(|byte| b"$!".contains(byte)));
     // `bytes` is only the start of the file, so a very long first row may not reach its `$` here.
-    let is_one_long_row = line.len() == bytes.len() && bytes.len() > 1000 && is_clearly_runs;
-    is_one_long_row || end.is_some_and(|end| is_clearly_runs || !end.starts_with(b"!"))
+    let is_one_long_row =
+        line.len() == bytes.len() && bytes.len() > LONG_ROW_BYTES && is_clearly_runs;
+    is_one_long_row || first_row_end.is_some_and(|line| is_clearly_runs || !line.starts_with(b"!"))
 }

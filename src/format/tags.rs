@@ -34,6 +34,7 @@ impl Line<'_> {
     /// the line has no leading `#`.
     pub(super) fn tagged(&self) -> Option<(&str, &str)> {
         let rest = self.text().strip_prefix('#')?;
+        // An empty value is still a slice of the line, so that an error can give its position.
         Some(rest.split_once(text::is_blank).unwrap_or((rest, &rest[rest.len()..])))
     }
 
@@ -43,12 +44,12 @@ impl Line<'_> {
     /// not.
     pub(super) fn setting(&self) -> Option<(&str, &str)> {
         let rest = self.text().strip_prefix('#')?;
-        let settings = SETTINGS.iter().filter_map(|&(written, tag, fits)| {
+        let mut settings = SETTINGS.iter().filter_map(|&(written, tag, is_valid)| {
             let is_filler = |character| matches!(character, ':' | '=') || text::is_blank(character);
             let value = strip_prefix_ignoring_case(rest, written)?.trim_start_matches(is_filler);
-            fits(value).then_some((tag, value))
+            is_valid(value).then_some((tag, value))
         });
-        settings.chain(self.tagged()).next()
+        settings.next().or(self.tagged())
     }
 }
 
@@ -67,10 +68,10 @@ pub(super) fn is_pair(text: &str) -> bool {
 /// An invalid rule must cause an error rather than be ignored as prose.
 pub(super) fn is_rule(text: &str) -> bool {
     let counts = text.strip_prefix(['B', 'b', 'S', 's']).unwrap_or(text);
-    let is_meant = counts.starts_with(|c: char| c == '/' || c.is_ascii_digit())
+    let is_meant_as_rule = counts.starts_with(|c: char| c == '/' || c.is_ascii_digit())
         && text.contains('/')
         && !text.contains(text::is_blank);
     // A bare number or a letter or two may parse as a rule by accident, as in `#Rule 30` and
     // `#Rules`.
-    is_meant || (text.len() > 2 && !is_number(text) && text.parse::<Rule>().is_ok())
+    is_meant_as_rule || (text.len() > 2 && !is_number(text) && text.parse::<Rule>().is_ok())
 }

@@ -221,8 +221,8 @@ impl<'a> WritePlan<'a> {
         // Under a rule table, Golly reads only the multi-state layout, even if there are two
         // states.
         if format == Format::Macrocell && (!rule.is_two_state() || rule.has_table()) {
-            let small = plan.small_nodes.insert(SmallNodes::of(&*pattern.state_tree()?)?);
-            nodes += small.count_below_leaves();
+            let small_nodes = plan.small_nodes.insert(SmallNodes::of(&*pattern.state_tree()?)?);
+            nodes += small_nodes.count_below_leaves();
             limits.check(Limit::Nodes, nodes)?;
         }
         // Compute an upper bound on the file's size. Only if that exceeds the limit is the exact
@@ -237,13 +237,17 @@ impl<'a> WritePlan<'a> {
         if let Some(cell_box) = plan.cell_box.as_ref().filter(|_| draws_every_cell(format)) {
             let area = cell_box.width().saturating_mul(cell_box.height());
             limits.check(Limit::Cells, u64::try_from(area).unwrap_or(u64::MAX))?;
+            // The worst case is one cell to a row: `O\n` in plaintext, and `1],\n [` in an array.
             let max_bytes_per_cell = if format == Format::Plaintext { 2 } else { 6 };
             max_cell_bytes = area.saturating_mul(max_bytes_per_cell);
         }
+        // The root's level bounds the digits of the position and the size.
         let number_bytes =
             u64::from(pattern.occupied().root_level()) + pattern.generation().digits();
+        // The factors allow for JSON's escapes, and the 16 bytes for a line's tag and its end.
         let text_bytes: u128 = document.texts().map(|text| 2 * text.len() as u128 + 16).sum();
-        let table_bytes = 6 * rule.as_saved_in(folder).1.unwrap_or_default().len() as u128;
+        let (_, table) = rule.as_saved_in(folder);
+        let table_bytes = 6 * table.unwrap_or_default().len() as u128;
         let rule_bytes = rule.to_string().len() as u128;
         let max_other_bytes = u128::from(number_bytes)
             + text_bytes
@@ -277,10 +281,11 @@ impl<'a> WritePlan<'a> {
             return too_large("lies beyond i64");
         }
         if self.format == Format::Rle {
-            let numbers =
+            let [x, y] =
                 [&bounds.x, &bounds.y].map(|coordinate| Count(coordinate.0.magnitude().clone()));
-            let mut numbers = numbers.iter().chain([&bounds.width, &bounds.height]);
-            numbers.try_for_each(|number| limits.check(Limit::Digits, number.digits()))?;
+            for number in [&x, &y, &bounds.width, &bounds.height] {
+                limits.check(Limit::Digits, number.digits())?;
+            }
         }
         let cell_box = CellBox::new(pattern, bounds, limits)?;
         // A reader stores every non-empty leaf before it merges equal ones, so all of them count
@@ -321,10 +326,10 @@ impl<'a> WritePlan<'a> {
         let document = &*self.document;
         let cell_box = self.cell_box.as_ref();
         let rule = document.pattern().rule();
-        let (rule, table) = rule.as_saved_in(self.folder);
+        let (rule_text, table) = rule.as_saved_in(self.folder);
         match self.format {
             Format::Macrocell => {
-                macrocell::write(document, (&rule, table), self.small_nodes.as_ref(), output)
+                macrocell::write(document, (&rule_text, table), self.small_nodes.as_ref(), output)
             }
             #[cfg(feature = "files")]
             Format::Json => write_json(&SerializablePattern::Document(document), output),
@@ -332,7 +337,7 @@ impl<'a> WritePlan<'a> {
             Format::Life106 => life106::write(document, cell_box, output),
             Format::Array => csv_array::write(cell_box, GridStyle::Array, output),
             Format::Csv => csv_array::write(cell_box, GridStyle::Csv, output),
-            _ => rle::write(document, (&rule, table), cell_box, output),
+            _ => rle::write(document, (&rule_text, table), cell_box, output),
         }
     }
 
@@ -351,6 +356,7 @@ impl<'a> WritePlan<'a> {
             return Err(Error::new(ErrorKind::Unsupported, cause).in_file(path));
         }
         let old = overwrite::replaceable_document(path, limits)?;
+        // Only arrays and CSV can lose the text, the generation or the position.
         let Some(old) = old.filter(|_| matches!(format, Format::Array | Format::Csv)) else {
             return Ok(());
         };
@@ -380,11 +386,11 @@ impl<'a> WritePlan<'a> {
         let format = self.format;
         let mut losses = Vec::new();
         let mut lose = |kind, what: String| losses.push(Warning::lost(kind, format, &what));
-        let is_bare_board = matches!(format, Format::Array | Format::Csv);
+        let holds_only_cells = matches!(format, Format::Array | Format::Csv);
         // On a finite grid the whole grid is written. Reading it with walls or as a torus restores
         // the grid and the position, so neither counts as lost.
-        let is_own_grid = is_bare_board && pattern.rule().is_finite();
-        if is_bare_board {
+        let writes_whole_grid = holds_only_cells && pattern.rule().is_finite();
+        if holds_only_cells {
             let rule = pattern.rule();
             let (width, height) = (rule.grid().width, rule.grid().height);
             let recoverable = [
@@ -400,7 +406,7 @@ impl<'a> WritePlan<'a> {
             }
         }
         let origin = self.cell_box.as_ref().map(CellBox::origin).unwrap_or_default();
-        if is_bare_board && !is_own_grid && (origin.x != 0 || origin.y != 0) {
+        if holds_only_cells && !writes_whole_grid && (origin.x != 0 || origin.y != 0) {
             lose(WarningKind::LostPosition, format!("position {origin}"));
         }
         let misread_warning =

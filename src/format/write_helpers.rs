@@ -23,22 +23,22 @@ pub(super) const CONTINUATION_MARK: char = '\\';
 /// of line, such as `["#N ", "#O ", "#C "]`.
 pub(super) fn write_text(
     document: &Document,
-    [name, author, comment]: [&str; 3],
+    [name_prefix, author_prefix, comment_prefix]: [&str; 3],
     output: &mut dyn Write,
 ) -> Result<()> {
-    let continuation = format!("{}+", comment.trim_end());
-    let name_line = document.name().map(|text| (name, text));
-    let author_line = document.author().map(|text| (author, text));
-    let comment_lines = document.comments().iter().map(|text| (comment, &**text));
+    let continuation = format!("{}+", comment_prefix.trim_end());
+    let name_line = document.name().map(|text| (name_prefix, text));
+    let author_line = document.author().map(|text| (author_prefix, text));
+    let comment_lines = document.comments().iter().map(|text| (comment_prefix, &**text));
     for (prefix, text) in name_line.into_iter().chain(author_line).chain(comment_lines) {
         let mut prefix = if text.is_empty() { prefix.trim_end() } else { prefix };
         let mut rest = text;
         while rest.len() > MAX_TEXT_PIECE_BYTES {
             let cut = (MIN_TEXT_PIECE_BYTES..=MAX_TEXT_PIECE_BYTES)
                 .rfind(|&cut| rest.is_char_boundary(cut));
-            let piece;
-            (piece, rest) = rest.split_at(cut.unwrap_or(0));
+            let (piece, after_piece) = rest.split_at(cut.unwrap_or(0));
             writeln!(output, "{prefix}{piece}{CONTINUATION_MARK}")?;
+            rest = after_piece;
             prefix = &continuation;
         }
         writeln!(output, "{prefix}{rest}")?;
@@ -54,7 +54,9 @@ pub(super) fn push_decimal(line: &mut Vec<u8>, mut number: u64) {
         line.push(b'0' + (number % 10) as u8);
         number /= 10;
         if number == 0 {
-            return line[start..].reverse();
+            // The digits were pushed from the lowest to the highest.
+            line[start..].reverse();
+            return;
         }
     }
 }

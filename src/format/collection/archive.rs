@@ -52,7 +52,7 @@ pub(super) struct Archive {
     members: Members,
     tables: RuleFiles,
     /// The index of the next file to open.
-    next: usize,
+    next_index: usize,
     /// The file that is being read.
     open: Option<OpenMember>,
     /// The folder of the last file that was opened.
@@ -80,7 +80,7 @@ impl Archive {
         Ok(Self {
             tables: RuleFiles::of(&members),
             members,
-            next: 0,
+            next_index: 0,
             open: None,
             folder: String::new(),
             splitter: Splitter::default(),
@@ -93,13 +93,14 @@ impl Archive {
     /// error.
     pub(super) fn next(&mut self, reader: &Reader, mode: ReadMode) -> Option<Entry> {
         let entry = self.next_in_any_file(reader, mode).or_else(|| {
-            let none = || malformed("no pattern found: the zip archive holds no pattern file");
-            (self.count == 0).then(|| Entry::fatal(0, none()))
+            let no_pattern =
+                || malformed("no pattern found: the zip archive holds no pattern file");
+            (self.count == 0).then(|| Entry::fatal(no_pattern()))
         })?;
         // The limit on bytes covers the whole archive, so stop once it is exceeded.
         if entry.ends_file && is_too_large(&entry) {
             self.open = None;
-            self.next = self.members.len();
+            self.next_index = self.members.len();
         }
         self.count += 1;
         Some(Entry { number: self.count, ..entry })
@@ -115,8 +116,11 @@ impl Archive {
                 let source: &mut Source<'_> = &mut *file.source;
                 self.bytes_read += source.length();
             }
-            let index = Some(self.next).filter(|&index| index < self.members.len())?;
-            self.next += 1;
+            let index = self.next_index;
+            if index >= self.members.len() {
+                return None;
+            }
+            self.next_index += 1;
             if let Some(failure) = self.open_file(index, &reader.limits) {
                 return Some(failure);
             }
@@ -127,8 +131,10 @@ impl Archive {
     /// opening fails, and otherwise `None`.
     fn open_file(&mut self, index: usize, limits: &Limits) -> Option<Entry> {
         let path = self.members.get(index)?.path.clone();
-        let role = Some(role(&path))
-            .filter(|role| matches!(role, MemberRole::Patterns | MemberRole::Unknown))?;
+        let role = role_of(&path);
+        if !matches!(role, MemberRole::Patterns | MemberRole::Unknown) {
+            return None;
+        }
         let opened = self.members.text(index, limits, self.bytes_read).and_then(|mut text| {
             let source: &mut Source<'_> = &mut *text;
             let is_board = role == MemberRole::Unknown
@@ -138,8 +144,10 @@ impl Archive {
         match opened {
             Ok((source, role)) => {
                 self.splitter.restart();
-                if folder_and_name(&path).0 != self.folder {
-                    folder_and_name(&path).0.clone_into(&mut self.folder);
+                // A rule's name may refer to a different rule file in another folder.
+                let folder = folder_of(&path);
+                if folder != self.folder {
+                    folder.clone_into(&mut self.folder);
                     self.splitter.rules.clear_rules();
                 }
                 self.open = Some(OpenMember { path, role, source, is_started: false });
@@ -150,7 +158,7 @@ impl Archive {
             {
                 None
             }
-            Err(error) => Some(in_member(Entry::fatal(0, error), &path)),
+            Err(error) => Some(in_member(Entry::fatal(error), &path)),
         }
     }
 
@@ -158,6 +166,7 @@ impl Archive {
     /// patterns, or it turns out not to be a pattern file.
     fn next_in_open_file(&mut self, reader: &Reader, mode: ReadMode) -> Option<Entry> {
         let file = self.open.as_mut()?;
+        let index = self.next_index - 1;
         let is_first = !std::mem::replace(&mut file.is_started, true);
         let may_not_be_pattern = is_first && file.role == MemberRole::Unknown;
         // A file of unknown role must be parsed to find out whether it counts as a pattern.
@@ -165,8 +174,9 @@ impl Archive {
         let find = |name: &str| self.tables.find(name, &self.folder, &self.members, &reader.limits);
         let entry = self.splitter.next(&mut *file.source, reader, Some(&find), mode)?;
         let mut entry = in_member(entry, &file.path);
-        if let (true, Ok(document)) = (is_first, &mut entry.document)
-            && self.members.get(self.next - 1).is_some_and(|member| member.hides_another)
+        if is_first
+            && let Ok(document) = &mut entry.document
+            && self.members.get(index).is_some_and(|member| member.hides_another)
         {
             let path = quoted(&file.path);
             let message = format!("several files are called {path}, and only the last is read");
@@ -174,7 +184,7 @@ impl Archive {
         }
         let is_skipped = may_not_be_pattern
             && self.splitter.is_single_pattern_format()
-            && entry.document().is_err_and(|error| self.is_not_pattern_file(self.next - 1, error));
+            && entry.document().is_err_and(|error| self.is_not_pattern_file(index, error));
         (!is_skipped).then_some(entry)
     }
 
@@ -187,8 +197,9 @@ impl Archive {
     }
 }
 
-/// Returns whether most lines in `start`, the first bytes of a file, consist mostly of the marks of
-/// cells. Such a file is meant as a pattern, so a failure to read it must be reported.
+/// Returns whether most lines in `start`, the first bytes of a file, consist mostly of characters
+/// that stand for cells, such as `.` and `O`. Such a file is meant as a pattern, so a failure to
+/// read it must be reported.
 fn resembles_board(start: &[u8]) -> bool {
     let text = from_bytes(&start[..start.len().min(DETECTION_WINDOW_BYTES)]);
     let mut lines = 0;
@@ -198,8 +209,8 @@ fn resembles_board(start: &[u8]) -> bool {
             line.chars().filter(|&character| !is_blank(character) && !",;[]\"".contains(character))
         };
         let is_underline = characters().all(|character| matches!(character, '-' | '_' | '*'));
-        let is_row = 2 * characters().filter(|&character| board::is_mark(character)).count()
-            > characters().count();
+        let marks = characters().filter(|&character| board::is_mark(character)).count();
+        let is_row = 2 * marks > characters().count();
         lines += 1;
         rows += usize::from(is_row && !is_underline);
     }
@@ -215,14 +226,15 @@ fn is_too_large(entry: &Entry) -> bool {
     entry.document().is_err_and(|error| error.kind() == ErrorKind::Limit(Limit::Bytes))
 }
 
-fn folder_and_name(path: &str) -> (&str, &str) {
-    path.rsplit_once('/').unwrap_or(("", path))
+/// Returns the part of `path` before its last `/`, which is empty at the top of the archive.
+fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// Splits the name of the file at `path` into its stem and its extension. A final `.gz` is part of
 /// neither.
 fn stem_and_extension(path: &str) -> (&str, &str) {
-    let name = folder_and_name(path).1;
+    let name = path.rsplit_once('/').map_or(path, |(_, name)| name);
     match name.rsplit_once('.') {
         Some((inner, extension)) if extension.eq_ignore_ascii_case("gz") => {
             inner.rsplit_once('.').unwrap_or((inner, ""))
@@ -232,14 +244,15 @@ fn stem_and_extension(path: &str) -> (&str, &str) {
 }
 
 /// Classifies a member by its `path`.
-fn role(path: &str) -> MemberRole {
+fn role_of(path: &str) -> MemberRole {
+    // The test of the length keeps the folders `.` and `..` from counting as hidden.
     let is_hidden = |part: &str| part == "__MACOSX" || (part.starts_with('.') && part.len() > 2);
     let lowercase = path.to_ascii_lowercase();
     let (stem, extension) = stem_and_extension(&lowercase);
     if path.split('/').any(is_hidden) {
         MemberRole::Other
-    } else if let Some(place) = EXTENSIONS.iter().position(|(known, _)| *known == extension) {
-        MemberRole::Table(place)
+    } else if let Some(index) = EXTENSIONS.iter().position(|(known, _)| *known == extension) {
+        MemberRole::Table(index)
     } else if PATTERN_EXTENSIONS.contains(&extension) {
         MemberRole::Patterns
     } else if DOCUMENT_EXTENSIONS.contains(&extension)
@@ -285,9 +298,9 @@ impl RuleFiles {
         for (index, member) in
             (0..members.len()).filter_map(|index| Some((index, members.get(index)?)))
         {
-            if let MemberRole::Table(extension) = role(&member.path) {
-                let name = stem_and_extension(&member.path).0.to_ascii_lowercase();
-                by_name.entry(name).or_default().push((index, extension));
+            if let MemberRole::Table(extension) = role_of(&member.path) {
+                let (stem, _) = stem_and_extension(&member.path);
+                by_name.entry(stem.to_ascii_lowercase()).or_default().push((index, extension));
             }
         }
         Self { by_name, bytes_read: Cell::new(0) }
@@ -306,9 +319,9 @@ impl RuleFiles {
         let files = self.by_name.get(&name.to_ascii_lowercase()).map_or(&[][..], Vec::as_slice);
         let mut candidates = Vec::from_iter(files.iter().filter_map(|&(index, extension)| {
             let member = members.get(index)?;
-            let distance =
-                levels_above(folder_and_name(&member.path).0, folder).unwrap_or(usize::MAX);
-            let differs_in_case = stem_and_extension(&member.path).0 != name;
+            let distance = levels_above(folder_of(&member.path), folder).unwrap_or(usize::MAX);
+            let (stem, _) = stem_and_extension(&member.path);
+            let differs_in_case = stem != name;
             Some(RuleFileCandidate {
                 rank: RuleFileRank { distance, differs_in_case, extension },
                 index,
@@ -328,14 +341,13 @@ impl RuleFiles {
             }
             let rule = members.text(index, limits, self.bytes_read.get()).and_then(|mut text| {
                 let source: &mut Source<'_> = &mut *text;
-                let rule = RuleLookup::built_in_only(limits).read_table(
-                    source,
-                    name,
-                    EXTENSIONS[rank.extension].1,
-                );
+                let (_, default_section) = EXTENSIONS[rank.extension];
+                let rule =
+                    RuleLookup::built_in_only(limits).read_table(source, name, default_section);
                 self.bytes_read.set(self.bytes_read.get() + source.length());
                 rule
             });
+            // A file with only colors or icons gives `None`, and the next file is tried.
             if let Some(rule) =
                 rule.map_err(|error| error.in_member(&member.path).with_final_position())?
             {

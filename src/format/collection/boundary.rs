@@ -15,7 +15,7 @@
 //! no header, an apgcode, or the line that names another format. A line that is clearly meant as
 //! one of those counts even if it is broken, so that it gets an error and is not mistaken for a
 //! comment. The *gap* is the comments and rule tables between a pattern's cells and the next
-//! heading.
+//! heading. *Free text* is a line of prose with no `#`, such as a title.
 //!
 //! Every offset here is in bytes from the source's current position.
 
@@ -38,7 +38,7 @@ const DATA_SECTIONS: [&str; 5] = ["@TABLE", "@TREE", "@COLORS", "@ICONS", "@NAME
 /// How the first lines of macrocell, Life 1.05 or 1.06, MCell and plaintext start.
 const OTHER_FORMAT_PREFIXES: [&str; 4] = ["[M2]", "#Life 1.0", "#MCell", "!Name:"];
 
-/// The most lines of free text (text with no `#`) that may come before the first pattern.
+/// The most lines of free text that may come before the first pattern.
 const MAX_PREFACE_LINES: usize = 100;
 
 /// What the first line of a pattern is.
@@ -80,7 +80,7 @@ pub(super) struct PatternGap {
     /// The offset where the gap ends.
     pub(super) end: usize,
     /// The offset of the first rule table in the gap.
-    pub(super) tables: Option<usize>,
+    pub(super) tables_start: Option<usize>,
     /// The pattern that starts at `end`. It is `None` if the file ends, or the search stopped
     /// before it found one.
     pub(super) next: Option<PatternStart>,
@@ -99,7 +99,8 @@ pub(in crate::format) fn peek_line<'a>(
         let bytes = source.peek(searched + 1)?;
         let bytes = &bytes[..bytes.len().min(offset + DETECTION_WINDOW_BYTES)];
         match memchr(b'\n', &bytes[searched..]) {
-            Some(more) => break searched + more + 1,
+            Some(distance) => break searched + distance + 1,
+            // The file has ended, or the line is too long.
             None if bytes.len() == searched => break searched,
             None => searched = bytes.len(),
         }
@@ -119,17 +120,18 @@ fn blank_lines_at(source: &mut Source<'_>, offset: usize) -> Result<usize> {
 /// Finds how the first pattern starts. Returns `None` if the file is not RLE or apgcodes, and so
 /// holds at most one pattern.
 ///
-/// `has_states` is true if the user gave a rule with more than two states, under which capital
+/// `is_multi_state` is true if the user gave a rule with more than two states, under which capital
 /// letters may be cells.
 pub(super) fn find_first_pattern(
     source: &mut Source<'_>,
-    mut has_states: bool,
+    mut is_multi_state: bool,
 ) -> Result<Option<PatternStart>> {
     let mut offset = 0;
     let mut free_lines = 0;
-    let start = |kind, heading_bytes, is_ordinary_file| {
-        Some(PatternStart { kind, heading_bytes, is_ordinary_file })
-    };
+    let at_top_of_file =
+        |kind, heading_bytes| Some(PatternStart { kind, heading_bytes, is_ordinary_file: true });
+    let in_list_or_text =
+        |kind, heading_bytes| Some(PatternStart { kind, heading_bytes, is_ordinary_file: false });
     // A title such as `1.` or `LWSS` consists only of RLE characters. Such a first line counts as
     // runs, unless a header or an apgcode is found below it.
     let mut runs_or_title = None;
@@ -148,31 +150,35 @@ pub(super) fn find_first_pattern(
         offset += length;
         if line.is_empty() || line.starts_with('#') {
             // A rule line may give a rule with more than two states.
-            has_states |= strip_prefix_ignoring_case(line, "#R").is_some();
+            is_multi_state |= strip_prefix_ignoring_case(line, "#R").is_some();
             continue;
         }
         // The first line that is not a comment usually determines the format.
         if free_lines == 0 {
-            let text_start =
-                line_start + (raw.len() - raw.trim_start_matches(is_blank).len()).min(length);
+            let indent_bytes = raw.len() - raw.trim_start_matches(is_blank).len();
+            // Latin-1 text is longer once decoded, so `indent_bytes` may exceed `length`.
+            let text_start = line_start + indent_bytes.min(length);
             let peek_bytes =
                 if is_header(line.as_bytes()) { length } else { DETECTION_WINDOW_BYTES };
             let bytes = &source.peek(line_start + peek_bytes)?[text_start..];
             match sniff::format_of(&bytes[..bytes.len().min(DETECTION_WINDOW_BYTES)]) {
                 Ok(Format::Rle) if is_header(line.as_bytes()) => {
-                    return Ok(start(FirstLineKind::Header, line_start, true));
+                    return Ok(at_top_of_file(FirstLineKind::Header, line_start));
                 }
-                Ok(Format::Rle) => runs_or_title = start(FirstLineKind::Runs, line_start, true),
-                Ok(Format::Apgcode) => return Ok(start(FirstLineKind::Apgcode, line_start, false)),
+                Ok(Format::Rle) => runs_or_title = at_top_of_file(FirstLineKind::Runs, line_start),
+                Ok(Format::Apgcode) => {
+                    return Ok(in_list_or_text(FirstLineKind::Apgcode, line_start));
+                }
                 Ok(Format::Plaintext) if line != "!" && is_listed_runs(line) => {
-                    return Ok(start(FirstLineKind::Runs, line_start, true));
+                    return Ok(at_top_of_file(FirstLineKind::Runs, line_start));
                 }
+                // The line may be a title, so keep searching.
                 Ok(Format::Plaintext) => {}
                 _ => break,
             }
         }
         // More cells follow, so the first line was runs and not a title.
-        if runs_or_title.is_some() && (is_cells(line) || closes_cells(line, has_states)) {
+        if runs_or_title.is_some() && (is_cells(line) || closes_cells(line, is_multi_state)) {
             break;
         }
         // A header or an apgcode below free text starts the first pattern, unless a headerless or
@@ -194,7 +200,7 @@ pub(super) fn find_first_pattern(
             None
         };
         if let Some((kind, heading_bytes)) = found {
-            return Ok(start(kind, heading_bytes, false));
+            return Ok(in_list_or_text(kind, heading_bytes));
         }
         if !preface.add_line(line, line_start, offset) {
             break;
@@ -229,6 +235,8 @@ impl Preface {
         if is_broken_code || (apgcode::holds_code(line.as_bytes()) && !is_remark(line)) {
             self.broken_code_start.get_or_insert(start);
         } else if is_cells(line) && (self.maybe_pattern_start.is_some() || line != "!") {
+            // A lone `!` counts here only if it ends earlier cells, since it may be an empty
+            // comment.
             self.runs_start.get_or_insert(self.maybe_pattern_start.unwrap_or(start));
         } else if may_be_cells_or_header(line) {
             self.maybe_pattern_start.get_or_insert(start);
@@ -236,6 +244,7 @@ impl Preface {
             // One line with no word may be a number or a decoration, but two together are rows of
             // cells.
             let is_second_row = self.row_end.replace(end) == Some(start);
+            // A `!` starts a plaintext comment, and a bracket starts an array.
             return !is_second_row && !line.starts_with(['!', '[', '{']);
         } else {
             self.maybe_pattern_start = None;
@@ -244,8 +253,8 @@ impl Preface {
     }
 }
 
-/// Returns whether `line` starts with the format name `tag`, and not with a longer word such as
-/// `#Lifespan`.
+/// Returns whether `line` starts with the format name `tag`. A version must follow `#Life`, so that
+/// a comment such as `#Lifespan` does not count.
 fn names_format(line: &str, tag: &str) -> bool {
     strip_prefix_ignoring_case(line, tag).is_some_and(|rest| {
         tag != "#Life"
@@ -263,12 +272,13 @@ pub(super) fn scan_gap(
     let max_bytes = text::max_text_bytes(source.limits());
     let mut scanner = GapScanner::new(from, after);
     let mut offset = from;
+    // This is false while the rest of a line that `peek_line` cut short is skipped.
     let mut is_line_start = true;
     loop {
         let bytes = peek_line(source, offset)?;
         let stopped = PatternGap {
             end: offset,
-            tables: scanner.tables,
+            tables_start: scanner.tables_start,
             next: None,
             code_tags: scanner.code_tags,
         };
@@ -317,7 +327,7 @@ struct GapScanner {
     /// pattern.
     in_script: bool,
     /// The start of the first rule table.
-    tables: Option<usize>,
+    tables_start: Option<usize>,
     /// Whether the scan is inside the description of a rule table, where nothing starts a pattern.
     in_description: bool,
     /// The number of code tags so far.
@@ -335,7 +345,7 @@ impl GapScanner {
             first_heading_tag: None,
             maybe_pattern_start: None,
             in_script: false,
-            tables: None,
+            tables_start: None,
             in_description: false,
             code_tags: 0,
         }
@@ -346,6 +356,8 @@ impl GapScanner {
     fn pattern_started_by(&mut self, line: &str) -> Option<FirstLineKind> {
         if line.contains(['[', ']']) {
             let [last_open, last_close] = ["[[", "]]"].map(|bracket| line.rfind(bracket));
+            // `None` compares as less than any offset, so this is true if the last bracket seen is
+            // `[[`.
             self.in_script = last_open > last_close || (self.in_script && last_close.is_none());
         }
         if line.is_empty() || self.in_description {
@@ -361,7 +373,7 @@ impl GapScanner {
             return None;
         }
         let is_in_list =
-            self.after == GapAfter::Cells { is_headerless: true } && self.tables.is_none();
+            self.after == GapAfter::Cells { is_headerless: true } && self.tables_start.is_none();
         if OTHER_FORMAT_PREFIXES
             .iter()
             .any(|prefix| strip_prefix_ignoring_case(line, prefix).is_some())
@@ -399,9 +411,9 @@ impl GapScanner {
         // Among apgcodes, as in the results of apgsearch, `@RULE` only names the rule and
         // starts no table.
         if self.after != GapAfter::Apgcode && strip_prefix_ignoring_case(line, RULE_TAG).is_some() {
-            self.tables.get_or_insert(start);
+            self.tables_start.get_or_insert(start);
         }
-        if self.tables.is_some() && line.starts_with('@') {
+        if self.tables_start.is_some() && line.starts_with('@') {
             self.in_description = !DATA_SECTIONS.iter().any(|section| line.starts_with(section));
         }
         let is_comment = line.starts_with('#');
@@ -409,7 +421,7 @@ impl GapScanner {
             !is_comment && !is_on_last_cell_line && may_be_cells_or_header(line);
         self.maybe_pattern_start =
             may_start_pattern.then(|| self.maybe_pattern_start.unwrap_or(start));
-        if self.tables.is_some() && !is_comment {
+        if self.tables_start.is_some() && !is_comment {
             // This line is part of a rule table, so the next heading can start only after it.
             self.paragraph_start = end;
             self.first_heading_tag = None;
@@ -432,6 +444,7 @@ impl GapScanner {
     /// Divides the scanned lines between the previous pattern and the next, whose first line is of
     /// this `kind` and is at `start`.
     fn finish(&self, start: usize, kind: FirstLineKind) -> PatternGap {
+        // Runs start with the lines just above them that may be a broken header or more cells.
         let start =
             self.maybe_pattern_start.filter(|_| kind == FirstLineKind::Runs).unwrap_or(start);
         let touches_cells = !self.paragraph_is_detached;
@@ -443,18 +456,24 @@ impl GapScanner {
             // ends those comments.
             Some(first_heading_tag) if touches_cells => first_heading_tag,
             None if touches_cells && self.follows_blank => start,
+            // Otherwise the heading is the last paragraph, or starts at an earlier heading tag.
             first_heading_tag => first_heading_tag.unwrap_or(start).min(self.paragraph_start),
         };
         let end = end.min(start);
         let next = PatternStart { kind, heading_bytes: start - end, is_ordinary_file: false };
-        PatternGap { end, tables: self.tables, next: Some(next), code_tags: self.code_tags }
+        PatternGap {
+            end,
+            tables_start: self.tables_start,
+            next: Some(next),
+            code_tags: self.code_tags,
+        }
     }
 }
 
-/// Returns whether a `#` line gives a name, an author, a rule, a position or a generation.
+/// Returns whether a `#` line gives a name, an author, a rule or a position, or is a `#CXRLE` line.
 fn has_heading_tag(line: &str) -> bool {
     let line = Line { raw: line.into(), start: TextPosition::START };
-    let tag = line.setting().unwrap_or_default().0;
+    let (tag, _) = line.setting().unwrap_or_default();
     ["N", "O", "R", "P", "CXRLE"].iter().any(|known| known.eq_ignore_ascii_case(tag))
 }
 
@@ -492,24 +511,24 @@ fn is_cells(line: &str) -> bool {
     is_runs(line) || is_listed_runs(line) || (line.contains('$') && resembles_runs(line))
 }
 
-/// Returns whether `line` has a `!` after text that may be runs. Any text may be if the rule has
-/// more than two states (`has_states`).
-fn closes_cells(line: &str, has_states: bool) -> bool {
+/// Returns whether `line` has a `!` after text that may be runs. Under a rule with more than two
+/// states (`is_multi_state`), any text counts as runs.
+fn closes_cells(line: &str, is_multi_state: bool) -> bool {
     let is_run = |character: char| {
         character.is_ascii_digit() || is_blank(character) || "bo.$Axy".contains(character)
     };
     line.split_once('!').is_some_and(|(runs, _)| {
-        has_states || (runs.chars().all(is_run) && !runs.ends_with(char::is_numeric))
+        is_multi_state || (runs.chars().all(is_run) && !runs.ends_with(char::is_numeric))
     })
 }
 
 /// Returns whether `text` is multi-state runs such as `2.3A`, and not a word in capitals.
 fn is_row_of_states(text: &str) -> bool {
-    let states = text.bytes().filter(|byte| matches!(byte, b'A'..=b'X')).count();
-    let others = text.bytes().filter(|byte| matches!(byte, b'0'..=b'9' | b'.')).count();
-    states + others == text.len()
+    let state_letters = text.bytes().filter(|byte| matches!(byte, b'A'..=b'X')).count();
+    let digits_and_dots = text.bytes().filter(|byte| matches!(byte, b'0'..=b'9' | b'.')).count();
+    state_letters + digits_and_dots == text.len()
         && text.ends_with(char::is_uppercase)
-        && (others > 0 || states == 1)
+        && (digits_and_dots > 0 || state_letters == 1)
 }
 
 /// Returns whether `text` is two-state runs apart from blanks, or has no blanks and is at least
@@ -547,8 +566,9 @@ fn is_empty_row(line: &str) -> bool {
 }
 
 /// Returns whether `line` cannot be a row of a picture or a grid, because it has a word or is an
-/// underline, a code tag or an empty CSV row.
+/// underline, a code tag or an empty CSV row. A `!` comment and the start of an array do not count.
 fn is_free_text(line: &str) -> bool {
+    // The letters `o` and `x` may be cells.
     let has_word =
         line.contains(|character: char| character.is_alphabetic() && !"oOxX".contains(character));
     let is_underline = line.len() > 2 && line.bytes().all(|byte| matches!(byte, b'-' | b'='));

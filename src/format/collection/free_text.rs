@@ -17,11 +17,11 @@ const FENCE: &str = "```";
 
 /// Returns whether `line` is a code tag and nothing else, apart from the name of a language.
 pub(in crate::format) fn is_code_tag(line: &str) -> bool {
-    let language = strip_prefix_ignoring_case(line, "[code")
+    let rest_of_tag = strip_prefix_ignoring_case(line, "[code")
         .or(strip_prefix_ignoring_case(line, "[/code"))
         .or(strip_prefix_ignoring_case(line, FENCE));
     let is_in_tag = |character: char| character.is_ascii_alphabetic() || "=]".contains(character);
-    language.is_some_and(|language| language.chars().all(is_in_tag))
+    rest_of_tag.is_some_and(|rest| rest.chars().all(is_in_tag))
 }
 
 /// Returns the number of code tags in `line`, opening or closing. A `#` comment has none.
@@ -29,12 +29,12 @@ pub(in crate::format) fn count_code_tags(line: &str) -> usize {
     if line.starts_with('#') {
         return 0;
     }
-    let is_code = |rest: &&str| {
+    let is_tag = |after_bracket: &&str| {
         ["code]", "code=", "/code]"]
             .iter()
-            .any(|tag| strip_prefix_ignoring_case(rest, tag).is_some())
+            .any(|tag| strip_prefix_ignoring_case(after_bracket, tag).is_some())
     };
-    line.split('[').skip(1).filter(is_code).count() + line.matches(FENCE).count()
+    line.split('[').skip(1).filter(is_tag).count() + line.matches(FENCE).count()
 }
 
 /// Returns the RLE header or `#` comment that follows an opening code tag within `line`, or else
@@ -43,12 +43,14 @@ pub(in crate::format) fn after_code_tag(line: &str) -> &str {
     if line.starts_with('#') {
         return line;
     }
-    let rest = line.rmatch_indices(['[', '`']).find_map(|(at, _)| {
-        let rest = &line[at..];
-        strip_prefix_ignoring_case(rest, "[code]").or(strip_prefix_ignoring_case(rest, FENCE))
+    let after_last_tag = line.rmatch_indices(['[', '`']).find_map(|(at, _)| {
+        let tail = &line[at..];
+        strip_prefix_ignoring_case(tail, "[code]").or(strip_prefix_ignoring_case(tail, FENCE))
     });
-    let rest = rest.map(|rest| rest.trim_start_matches(is_blank));
-    rest.filter(|rest| rest.starts_with('#') || is_full_header(rest)).unwrap_or(line)
+    after_last_tag
+        .map(|rest| rest.trim_start_matches(is_blank))
+        .filter(|rest| rest.starts_with('#') || is_full_header(rest))
+        .unwrap_or(line)
 }
 
 /// Returns a warning if `line`, which is kept as a comment, could have been meant as a pattern.

@@ -44,12 +44,13 @@ impl Members {
     /// so the sum of those sizes can be checked against the limit at once.
     pub(super) fn open(mut storage: Box<dyn ArchiveBytes>, limits: &Limits) -> Result<Self> {
         limits.check(Limit::Bytes, storage.seek(SeekFrom::End(0))?)?;
-        let start = SharedCursor { storage: Arc::new(Mutex::new(storage)), offset: 0 };
-        let mut archive = ZipArchive::new(start.clone()).map_err(convert_zip_error)?;
-        let paths =
-            count_paths(SharedCursor { offset: archive.central_directory_start(), ..start });
-        let list =
-            Vec::from_iter((0..archive.len()).map(|index| member(&mut archive, index, &paths)));
+        let cursor = SharedCursor { storage: Arc::new(Mutex::new(storage)), offset: 0 };
+        let mut archive = ZipArchive::new(cursor.clone()).map_err(convert_zip_error)?;
+        let path_counts =
+            count_paths(SharedCursor { offset: archive.central_directory_start(), ..cursor });
+        let list = Vec::from_iter(
+            (0..archive.len()).map(|index| describe_member(&mut archive, index, &path_counts)),
+        );
         let sizes = list.iter().flatten().map(|member| member.size);
         limits.check(Limit::Bytes, sizes.fold(0, u64::saturating_add))?;
         Ok(Self { archive, list })
@@ -97,28 +98,29 @@ fn count_paths(directory: SharedCursor) -> HashMap<Vec<u8>, usize> {
     /// follow it.
     const RECORD_BYTES: usize = 46;
     /// Where a record has the lengths of those three fields, each as a little-endian `u16`.
+    const RECORD_SIGNATURE: &[u8] = b"PK\x01\x02";
     const LENGTH_OFFSETS: [usize; 3] = [28, 30, 32];
 
     let mut directory = BufReader::new(directory);
     let mut counts = HashMap::default();
     let mut record = [0; RECORD_BYTES];
-    while directory.read_exact(&mut record).is_ok() && record.starts_with(b"PK\x01\x02") {
-        let [path, extra, comment] =
+    while directory.read_exact(&mut record).is_ok() && record.starts_with(RECORD_SIGNATURE) {
+        let [path_bytes, extra_bytes, comment_bytes] =
             LENGTH_OFFSETS.map(|at| usize::from(u16::from_le_bytes([record[at], record[at + 1]])));
-        let mut fields = vec![0; path + extra + comment];
+        let mut fields = vec![0; path_bytes + extra_bytes + comment_bytes];
         if directory.read_exact(&mut fields).is_ok() {
-            *counts.entry(fields[..path].to_vec()).or_default() += 1;
+            *counts.entry(fields[..path_bytes].to_vec()).or_default() += 1;
         }
     }
     counts
 }
 
-/// Describes the file at `index`, or returns `None` for a folder or a link. `paths` is the result
-/// of [`count_paths`].
-fn member(
+/// Describes the file at `index`, or returns `None` for a folder or a link. `path_counts` is the
+/// result of [`count_paths`].
+fn describe_member(
     archive: &mut ZipArchive<SharedCursor>,
     index: usize,
-    paths: &HashMap<Vec<u8>, usize>,
+    path_counts: &HashMap<Vec<u8>, usize>,
 ) -> Option<Member> {
     let tidy = |path: &str| text::one_line(path).replace('\\', "/");
     // A file whose own header is damaged is listed too. Its error is reported when it is opened.
@@ -131,7 +133,7 @@ fn member(
     let Ok(file) = archive.by_index_raw(index) else { return Some(damaged) };
     // Many programs write paths in UTF-8 without setting the flag that says so.
     let path = tidy(str::from_utf8(file.name_raw()).unwrap_or(file.name()));
-    let hides_another = paths.get(file.name_raw()).is_some_and(|&count| count > 1);
+    let hides_another = path_counts.get(file.name_raw()).is_some_and(|&count| count > 1);
     file.is_file().then(|| Member {
         path,
         checksum: file.crc32(),
@@ -206,6 +208,7 @@ impl Seek for SharedCursor {
 fn convert_zip_error(error: ZipError) -> Error {
     let unsupported = |cause| Error::new(ErrorKind::Unsupported, cause);
     match error {
+        // A failure of the operating system says nothing about the archive.
         ZipError::Io(error) if error.raw_os_error().is_some() => error.into(),
         ZipError::CompressionMethodNotSupported(method) => unsupported(format!(
             "the file is packed by method {method}, and only Deflate is read; unpack it first"

@@ -31,7 +31,10 @@ use super::{Document, Reader};
 use crate::base::text::{SendSource, Source};
 use crate::base::{Error, Limit, Limits, Result};
 
-/// The first bytes of a zip archive, and those of an empty one.
+/// The length of the signature at the start of a zip archive or an image.
+const MAGIC_BYTES: usize = 4;
+
+/// The first bytes of a zip archive that holds files, and those of an empty archive.
 const ZIP_MAGIC: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
 
 /// The patterns of a file, read one at a time. [`Reader::open_all`] and [`Reader::read_all`] make
@@ -65,8 +68,8 @@ enum EntrySource<'a> {
     Text(Box<SendSource<'a>>, Box<Splitter>),
     #[cfg(feature = "files")]
     Zip(Box<archive::Archive>),
-    /// The one entry that the reader picked, until it is returned.
-    PickedCells(Option<Box<Entry>>),
+    /// The one entry that the user picked, until it is returned.
+    Picked(Option<Box<Entry>>),
 }
 
 /// One pattern of a [`Collection`], or the reason that it could not be read.
@@ -93,6 +96,9 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// The number that an entry has until its splitter or archive gives it one.
+    const UNNUMBERED: u64 = 0;
+
     /// Returns the pattern's position in the collection, counted from 1. Broken patterns count too.
     pub fn number(&self) -> u64 {
         self.number
@@ -126,8 +132,9 @@ impl Entry {
         self.document
     }
 
-    /// Creates the last entry of a file that cannot be read further.
-    fn fatal(number: u64, error: Error) -> Self {
+    /// Creates the last entry of a file that cannot be read further. The entry is not numbered yet.
+    fn fatal(error: Error) -> Self {
+        let number = Self::UNNUMBERED;
         let line = error.line().unwrap_or(1);
         Self { number, line, name: None, member: None, document: Err(error), ends_file: true }
     }
@@ -195,7 +202,8 @@ impl<'a> Collection<'a> {
         match ClassifiedInput::of(input, &reader.limits)? {
             ClassifiedInput::Zip(bytes) => Self::from_zip(reader, Cursor::new(bytes)),
             ClassifiedInput::Text(text) => {
-                let source = SendSource::open_owned(Box::new(text), &reader.limits, 0)?;
+                let bytes_spent = 0;
+                let source = SendSource::open_owned(Box::new(text), &reader.limits, bytes_spent)?;
                 Ok(Self { reader, path: None, patterns: EntrySource::Text(source, Box::default()) })
             }
         }
@@ -229,7 +237,7 @@ impl<'a> Collection<'a> {
         if reader.pick.is_some() {
             let entry = pick::choose(reader, &mut |mode| patterns.next(reader, mode));
             let entry = entry.map_err(|error| self.add_path_to(error))?;
-            self.patterns = EntrySource::PickedCells(Some(Box::new(entry)));
+            self.patterns = EntrySource::Picked(Some(Box::new(entry)));
         }
         Ok(self)
     }
@@ -249,7 +257,7 @@ impl EntrySource<'_> {
             Self::Text(source, splitter) => splitter.next(&mut **source, reader, None, mode),
             #[cfg(feature = "files")]
             Self::Zip(archive) => archive.next(reader, mode),
-            Self::PickedCells(entry) => entry.take().map(|entry| *entry),
+            Self::Picked(entry) => entry.take().map(|entry| *entry),
         }
     }
 }
@@ -302,10 +310,11 @@ impl<R: Read> ClassifiedInput<R> {
     /// Classifies `input`. A zip archive is read into memory, within [`Limit::Bytes`].
     pub(super) fn of(mut input: R, limits: &Limits) -> Result<Self> {
         let mut bytes = Vec::new();
-        input.by_ref().take(4).read_to_end(&mut bytes)?;
+        input.by_ref().take(MAGIC_BYTES as u64).read_to_end(&mut bytes)?;
         if !ZIP_MAGIC.contains(&&bytes[..]) {
             return Ok(Self::Text(Cursor::new(bytes).chain(input)));
         }
+        // The signature is already in `bytes`, so an input that `take` cuts short fails the check.
         input.take(limits.get(Limit::Bytes)).read_to_end(&mut bytes)?;
         limits.check(Limit::Bytes, bytes.len() as u64)?;
         Ok(Self::Zip(bytes))
@@ -317,10 +326,10 @@ pub(super) fn is_zip(path: &Path) -> bool {
     first_bytes(path).is_some_and(|start| ZIP_MAGIC.contains(&&start[..]))
 }
 
-/// Returns the first four bytes of the file at `path`, or `None` if it is shorter, cannot be read,
-/// or is not a regular file.
-pub(super) fn first_bytes(path: &Path) -> Option<[u8; 4]> {
-    let mut start = [0; 4];
+/// Returns the first [`MAGIC_BYTES`] bytes of the file at `path`, or `None` if it is shorter,
+/// cannot be read, or is not a regular file.
+pub(super) fn first_bytes(path: &Path) -> Option<[u8; MAGIC_BYTES]> {
+    let mut start = [0; MAGIC_BYTES];
     let is_read =
         path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
     is_read.then_some(start)

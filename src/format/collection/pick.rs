@@ -1,4 +1,7 @@
 //! Chooses one pattern of a collection: by its number, by its name, or else the first.
+//!
+//! An [`Entry`] is one pattern of the collection, or the error that reading it gave. In a zip
+//! archive, an entry's *member* is the path of the file that it came from.
 
 use super::{Entry, ReadMode};
 use crate::base::text::{malformed, quoted};
@@ -20,8 +23,8 @@ pub(in crate::format) enum Pick {
 /// A function that returns the next entry of a collection each time it is called.
 type NextEntry<'a> = &'a mut dyn FnMut(ReadMode) -> Option<Entry>;
 
-/// Returns the entry that `reader` picks, or else the first. The collection is always scanned to
-/// its end, since only that shows that the file is complete.
+/// Returns the entry that `reader` picks, or else the first. Unless there is an error, the
+/// collection is scanned to its end, since only that shows that the file is complete.
 pub(super) fn choose(reader: &Reader, next: NextEntry<'_>) -> Result<Entry> {
     match &reader.pick {
         None => pick_first(next),
@@ -34,18 +37,18 @@ pub(super) fn choose(reader: &Reader, next: NextEntry<'_>) -> Result<Entry> {
 fn pick_first(next: NextEntry<'_>) -> Result<Entry> {
     let mut first = next(ReadMode::Parse).ok_or_else(|| malformed("no pattern found"))?;
     let Ok(document) = &mut first.document else { return Ok(first) };
-    // Where the second pattern is, for the warning.
-    let mut second = None;
+    // The zip member or the line where the second pattern is, for the warning.
+    let mut second_location = None;
     let mut count = 1;
     while let Some(entry) = next(ReadMode::Skip) {
         count = entry.number;
-        second.get_or_insert_with(|| match &entry.member {
+        second_location.get_or_insert_with(|| match &entry.member {
             Some(member) if entry.member != first.member => member.clone(),
             _ => format!("line {}", entry.line),
         });
         check_fatal_error(entry, first.member.as_deref())?;
     }
-    if let Some(second) = second {
+    if let Some(second) = second_location {
         let message = format!(
             "{second}: another pattern follows, and only the first of {count} patterns is read"
         );
@@ -60,8 +63,8 @@ fn pick_first(next: NextEntry<'_>) -> Result<Entry> {
 fn pick_by_number(number: u64, next: NextEntry<'_>) -> Result<Entry> {
     let mut count = 0;
     let mut chosen = None::<Entry>;
-    while let Some(entry) = next(if count + 1 == number { ReadMode::Parse } else { ReadMode::Skip })
-    {
+    let mode_for = |position| if position == number { ReadMode::Parse } else { ReadMode::Skip };
+    while let Some(entry) = next(mode_for(count + 1)) {
         count = entry.number;
         if count == number {
             chosen = Some(entry);
@@ -84,7 +87,8 @@ fn pick_by_name(name: &str, next: NextEntry<'_>) -> Result<Entry> {
     let mut chosen: Option<(NameMatch, Entry)> = None;
     // The numbers of the entries that share the best match so far.
     let mut best_numbers = Vec::new();
-    // The first few names, for the error if nothing matches.
+    // The first few names, for the error if nothing matches. Both lists keep one item more than is
+    // shown, so that `join_first_few` can detect that there are others.
     let mut names = Vec::new();
     let mut count = 0;
     while let Some(entry) = next(ReadMode::Parse) {
@@ -95,13 +99,13 @@ fn pick_by_name(name: &str, next: NextEntry<'_>) -> Result<Entry> {
         let best = chosen.as_ref().map(|(quality, _)| *quality);
         match match_name(name.trim(), &entry) {
             Some(quality) if Some(quality) > best => {
-                best_numbers = vec![count.to_string()];
+                best_numbers = vec![entry.number.to_string()];
                 chosen = Some((quality, entry));
             }
             quality => {
-                if quality.is_some() && quality == best && best_numbers.len() <= MAX_LISTED_PATTERNS
-                {
-                    best_numbers.push(count.to_string());
+                let is_tie = quality.is_some() && quality == best;
+                if is_tie && best_numbers.len() <= MAX_LISTED_PATTERNS {
+                    best_numbers.push(entry.number.to_string());
                 }
                 check_fatal_error(entry, chosen.as_ref().and_then(|(_, entry)| entry.member()))?;
             }
@@ -146,25 +150,26 @@ fn match_name(query: &str, entry: &Entry) -> Option<NameMatch> {
     if entry.member() == Some(query) {
         return Some(NameMatch::WholePath);
     }
-    let file = entry.member().and_then(|path| path.rsplit(['/', '\\']).next());
-    let stems = [entry.member(), file].map(|path| {
-        let path = path?.strip_suffix(".gz").or(path)?;
-        Some(path.rsplit_once('.').map_or(path, |(stem, _)| stem))
+    let file_name = entry.member().and_then(|path| path.rsplit(['/', '\\']).next());
+    let stems = [entry.member(), file_name].map(|path| {
+        let path = path?;
+        let without_gz = path.strip_suffix(".gz").unwrap_or(path);
+        Some(without_gz.rsplit_once('.').map_or(without_gz, |(stem, _)| stem))
     });
-    let names = [entry.name(), entry.member(), file].into_iter().chain(stems).flatten();
-    let folded = |name| str::chars(name).flat_map(char::to_lowercase);
+    let names = [entry.name(), entry.member(), file_name].into_iter().chain(stems).flatten();
+    let lowercase = |name| str::chars(name).flat_map(char::to_lowercase);
     let matches = names.filter_map(|name| match name == query {
         true => Some(NameMatch::Exact),
-        false => folded(name).eq(folded(query)).then_some(NameMatch::IgnoringCase),
+        false => lowercase(name).eq(lowercase(query)).then_some(NameMatch::IgnoringCase),
     });
     matches.max()
 }
 
 /// Fails if the error of `entry`, which was not chosen, also affects the chosen pattern: the file
-/// that they share is damaged, or the input is too large. `member` is the path of the chosen
+/// that they share is damaged, or the input is too large. `chosen_member` is the path of the chosen
 /// pattern's file, if it is in a zip.
-fn check_fatal_error(entry: Entry, member: Option<&str>) -> Result<()> {
-    let is_same_file = entry.member.is_none() || entry.member() == member;
+fn check_fatal_error(entry: Entry, chosen_member: Option<&str>) -> Result<()> {
+    let is_same_file = entry.member.is_none() || entry.member() == chosen_member;
     match entry.document {
         Err(error) if entry.ends_file => {
             let is_too_large = error.kind() == ErrorKind::Limit(Limit::Bytes);

@@ -2,8 +2,8 @@
 //!
 //! A *rule table* defines a rule in the format of Golly's `.rule` files. In a file of several RLEs,
 //! a table may follow one pattern and be named by others, before or after it. [`RuleCache`] caches
-//! the tables and the rules that have been seen, and looks ahead in the file for a table that has
-//! not.
+//! the tables and the rules that have been seen. If a pattern names a table that has not been seen,
+//! the cache looks ahead in the file for it.
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::VecDeque;
@@ -29,7 +29,7 @@ const SHORT_LOOK_AHEAD_BYTES: usize = 1 << 20;
 /// The rules and rule tables that have been seen in a collection.
 #[derive(Default)]
 pub(super) struct RuleCache {
-    /// The result of looking up each rule string, most recent first.
+    /// The result of looking up each rule string, newest first.
     resolved: RefCell<VecDeque<(String, Result<Rule>)>>,
     /// The last rule that a pattern stated, as it was parsed.
     last_stated: RefCell<Option<FileRule>>,
@@ -61,13 +61,13 @@ impl RuleCache {
             return;
         }
         tables.push_front(text);
-        let mut size = 0;
+        let mut total_bytes = 0;
         let fitting = tables.iter().take(MAX_CACHED).take_while(|text| {
-            size += text.raw.len() as u64;
-            size <= text::max_text_bytes(limits)
+            total_bytes += text.raw.len() as u64;
+            total_bytes <= text::max_text_bytes(limits)
         });
-        let fitting = fitting.count();
-        tables.truncate(fitting);
+        let fitting_count = fitting.count();
+        tables.truncate(fitting_count);
         self.clear_rules();
     }
 
@@ -84,7 +84,8 @@ impl RuleCache {
                 return Ok(Some(rule));
             }
         }
-        if self.look_aheads.replace(self.look_aheads.get() + 1) >= MAX_LOOK_AHEADS {
+        let earlier_look_aheads = self.look_aheads.replace(self.look_aheads.get() + 1);
+        if earlier_look_aheads >= MAX_LOOK_AHEADS {
             return Ok(None);
         }
         let max_bytes = match name.parse::<Rule>() {
@@ -93,6 +94,7 @@ impl RuleCache {
         };
         let mut from = 0;
         while let Some(start) = next_table(source, from, max_bytes)? {
+            // A table ends where the next pattern's comments start.
             let gap = boundary::scan_gap(source, start, GapAfter::Cells { is_headerless: false })?;
             let text = copy_text(source, start..gap.end)?;
             if let Some(rule) = table_in_text(&text, name, &limits)? {
@@ -109,16 +111,19 @@ impl RuleCache {
 /// starts `from` bytes ahead, and reads no further once it has passed `max_bytes`.
 fn next_table(source: &mut Source<'_>, mut from: usize, max_bytes: usize) -> Result<Option<usize>> {
     while from < max_bytes {
-        let bytes = source.peek(from + 2 * RULE_TAG.len())?;
-        let starts_line = |at: &usize| {
+        let wanted_bytes = from + 2 * RULE_TAG.len();
+        let bytes = source.peek(wanted_bytes)?;
+        let may_start_table = |at: &usize| {
             let before = bytes[..*at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
             matches!(before, Some(b'\n' | b'!'))
         };
-        let resolved =
-            memmem::find_iter(&bytes[from..], RULE_TAG).map(|at| from + at).find(starts_line);
-        if resolved.is_some() || bytes.len() < from + 2 * RULE_TAG.len() {
-            return Ok(resolved);
+        let found =
+            memmem::find_iter(&bytes[from..], RULE_TAG).map(|at| from + at).find(may_start_table);
+        let is_end_of_file = bytes.len() < wanted_bytes;
+        if found.is_some() || is_end_of_file {
+            return Ok(found);
         }
+        // Search the last few bytes again, since they may be the start of a tag.
         from = bytes.len() - RULE_TAG.len();
     }
     Ok(None)

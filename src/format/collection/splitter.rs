@@ -4,7 +4,9 @@
 //! is found step by step while the reader consumes the text, so a large pattern is never buffered
 //! whole.
 //!
-//! The `boundary` module defines a pattern's *heading*, *first line* and *gap*.
+//! A pattern's *heading* is the comments above it. Its *first line* is an RLE header, RLE runs, an
+//! apgcode, or the line that names another format. Its *gap* is the comments and rule tables after
+//! its cells. The `boundary` module has an example.
 
 use std::cell::RefCell;
 use std::io::{self, Read};
@@ -31,8 +33,7 @@ const HELD_BACK_BYTES: usize = 128;
 #[derive(Default)]
 pub(super) struct Splitter {
     pub(super) rules: RuleCache,
-    /// The number of entries returned so far. Entries are created with the number 0, and `next`
-    /// then numbers them.
+    /// The number of entries returned so far.
     count: u64,
     scan: PatternScan,
     /// The rule in the last heading that named one. In a list with no headers, it applies until
@@ -55,7 +56,7 @@ struct PatternScan {
     /// Whether the file could not be read further.
     has_failed: bool,
     /// Whether a whole code block (`[code]` to `[/code]`) lies among the pattern's comments.
-    skips_block: bool,
+    has_skipped_code_block: bool,
 }
 
 /// A section of the file. Where a variant has a [`FirstLineKind`], it is that of the pattern's
@@ -96,7 +97,7 @@ impl Splitter {
     ) -> Option<Entry> {
         let entry = self.find_next(source, reader, find_zip_table, mode).transpose()?;
         self.count += 1;
-        let entry = entry.unwrap_or_else(|error| Entry::fatal(0, source.locate(error)));
+        let entry = entry.unwrap_or_else(|error| Entry::fatal(source.locate(error)));
         if entry.ends_file {
             self.scan = PatternScan { next_section: Section::EndOfFile, ..PatternScan::default() };
         }
@@ -117,7 +118,10 @@ impl Splitter {
             source.consume(std::mem::take(&mut self.scan.pending_bytes));
         }
         let start = match self.scan.next_section {
-            Section::StartOfFile => boundary::find_first_pattern(source, reader.max_states() > 2)?,
+            Section::StartOfFile => {
+                let is_multi_state = reader.max_states() > 2;
+                boundary::find_first_pattern(source, is_multi_state)?
+            }
             Section::NextPattern(start) => Some(start),
             Section::Rest => return source.drain().map(|()| None),
             _ => return Ok(None),
@@ -141,22 +145,24 @@ impl Splitter {
         mode: ReadMode,
     ) -> Entry {
         self.is_single_pattern_format = true;
-        // Parse the file even if it is not the picked pattern. If it is no pattern at all, that is
-        // a better error than "the file holds only one".
-        let explains_pick = reader.pick.is_some() && find_zip_table.is_none();
-        let mode = if explains_pick { ReadMode::Parse } else { mode };
+        // If the user picks a pattern of a file that is not in a zip, parse the file even when it
+        // would be skipped. If it is no pattern at all, that is a better error than "the file holds
+        // only one".
+        let is_in_zip = find_zip_table.is_some();
+        let mode = if reader.pick.is_some() && !is_in_zip { ReadMode::Parse } else { mode };
         let shared =
             SharedRules { cache: &self.rules, find_table: find_zip_table.unwrap_or(&|_| Ok(None)) };
         let document = match mode {
             ReadMode::Skip => Ok(Document::default()),
             ReadMode::Parse => source.read_whole(|source| {
-                read_pattern(source, DocumentBuilder::new(reader, shared), 0, None)
+                let heading_lines = 0;
+                read_pattern(source, DocumentBuilder::new(reader, shared), heading_lines, None)
             }),
         };
         self.scan.next_section =
             if mode == ReadMode::Skip { Section::Rest } else { Section::EndOfFile };
         let ends_file = document.is_err();
-        Entry { number: 0, line: 1, name: None, member: None, document, ends_file }
+        Entry { number: Entry::UNNUMBERED, line: 1, name: None, member: None, document, ends_file }
     }
 
     /// Reads the pattern whose heading comes next in `source`.
@@ -168,16 +174,18 @@ impl Splitter {
         find_zip_table: Option<FindTable<'_>>,
         mode: ReadMode,
     ) -> Result<Entry> {
-        let place = source.position();
+        let heading_position = source.position();
         let limits = &reader.limits;
         let bytes = &source.peek(start.heading_bytes)?[..start.heading_bytes];
         let heading_lines = memchr_iter(b'\n', bytes).count() as u64;
-        let heading = Line { raw: text::from_bytes(bytes), start: place };
+        let heading = Line { raw: text::from_bytes(bytes), start: heading_position };
         let name = heading.lines().find_map(|line| {
             text::clean_label(text::strip_prefix_ignoring_case(line.text(), "#N ")?)
         });
         let code_tags = heading.lines().map(|line| count_code_tags(line.text()));
-        let skips_block = self.count == 0 && code_tags.sum::<usize>() > 1;
+        // One tag above the first pattern opens its own code block, so more tags mean another
+        // block. For later patterns, `measure_gap` counts the tags.
+        let has_skipped_code_block = self.count == 0 && code_tags.sum::<usize>() > 1;
         let comment_rule = rule_in_comments(&heading, start.kind);
         let free_text_rule = rule_in_free_text(&heading);
         let first_line = peek_line(source, start.heading_bytes)?;
@@ -205,11 +213,11 @@ impl Splitter {
             pending_bytes: start.heading_bytes,
             next_section: Section::FirstLine(start.kind),
             has_failed: false,
-            skips_block,
+            has_skipped_code_block,
         };
-        let line = place.line + heading_lines;
+        let line = heading_position.line + heading_lines;
         let entry = |document, ends_file| Entry {
-            number: 0,
+            number: Entry::UNNUMBERED,
             line,
             name,
             member: None,
@@ -217,7 +225,8 @@ impl Splitter {
             ends_file,
         };
         if mode == ReadMode::Skip {
-            return Ok(entry(Ok(Document::default()), false));
+            let ends_file = false;
+            return Ok(entry(Ok(Document::default()), ends_file));
         }
 
         // The file is shared: the reader takes its text from it, and at the end may look further
@@ -232,12 +241,14 @@ impl Splitter {
             DocumentBuilder::new(reader, SharedRules { cache, find_table: &find_table });
         let pattern_text = PatternText { file: &file, scan: &mut self.scan, rules: cache };
         let pattern_text: &mut Source<'_> =
-            &mut TextStream::from_decoded(pattern_text, place, limits);
+            &mut TextStream::from_decoded(pattern_text, heading_position, limits);
         let mut document = pattern_text.read_whole(|pattern_text| {
             if let Some(rule) = &extra_rule {
                 builder.set_rule(rule.text(), rule.start)?;
             }
             match start.kind {
+                // With no heading lines and no format given, the comments are read while the format
+                // is detected.
                 _ if start.is_ordinary_file => read_pattern(pattern_text, builder, 0, None),
                 FirstLineKind::OtherFormat => {
                     read_pattern(pattern_text, builder, heading_lines, None)
@@ -249,7 +260,7 @@ impl Splitter {
             }
         });
         if let Ok(document) = &mut document {
-            if self.scan.skips_block {
+            if self.scan.has_skipped_code_block {
                 let message =
                     "a block of code is taken as comments, since it holds no RLE with a header";
                 document.warn(WarningKind::Ignored, message);
@@ -258,8 +269,8 @@ impl Splitter {
                 self.warn_of_rule_above(line, document);
             }
         }
-        let has_failed = self.scan.has_failed && document.is_err();
-        Ok(entry(document, has_failed))
+        let ends_file = self.scan.has_failed && document.is_err();
+        Ok(entry(document, ends_file))
     }
 
     /// Warns that the rule is ambiguous for a headerless pattern at `line` that names none, if the
@@ -283,6 +294,7 @@ impl Splitter {
 /// apgcode, any comment may name it; otherwise it must be in a `#R` line.
 fn rule_in_comments(heading: &Line<'_>, kind: FirstLineKind) -> Option<Line<'static>> {
     heading.lines().filter(|line| line.text().starts_with('#')).find_map(|line| {
+        // `#R` may also give a position, which has neither a `/` nor a letter.
         let is_rule = |text: &str| {
             text.contains(|character: char| character == '/' || character.is_alphabetic())
         };
@@ -317,7 +329,9 @@ impl PatternScan {
             (self.pending_bytes, self.next_section) = match self.next_section {
                 Section::FirstLine(kind) => measure_first_line(source, kind)?,
                 Section::Cells(kind) => measure_cells(source, kind)?,
-                Section::Gap(after) => measure_gap(source, after, rules, &mut self.skips_block)?,
+                Section::Gap(after) => {
+                    measure_gap(source, after, rules, &mut self.has_skipped_code_block)?
+                }
                 _ => return Ok(false),
             };
         }
@@ -341,6 +355,7 @@ fn measure_first_line(source: &mut Source<'_>, kind: FirstLineKind) -> Result<(u
         None if line.is_empty() || line.ends_with(b"\n") => {
             (line.len(), Section::Gap(GapAfter::Apgcode))
         }
+        // `peek_line` cut a long line short, so the first line continues.
         None => (line.len(), Section::FirstLine(kind)),
     })
 }
@@ -352,57 +367,58 @@ fn measure_first_line(source: &mut Source<'_>, kind: FirstLineKind) -> Result<(u
 fn measure_cells(source: &mut Source<'_>, kind: FirstLineKind) -> Result<(usize, Section)> {
     let is_at_line_start = source.is_at_line_start();
     let bytes = source.peek(2 * HELD_BACK_BYTES)?;
-    let more = Section::Cells(kind);
+    let more_cells = Section::Cells(kind);
     let Some(at) = memchr3(b'!', b'#', b'=', bytes) else {
         let is_end = bytes.len() < 2 * HELD_BACK_BYTES;
         return Ok(match is_end {
             true => (bytes.len(), Section::EndOfFile),
-            false => (bytes.len() - HELD_BACK_BYTES, more),
+            false => (bytes.len() - HELD_BACK_BYTES, more_cells),
         });
     };
     if bytes[at] == b'!' {
         let after = GapAfter::Cells { is_headerless: kind == FirstLineKind::Runs };
-        return Ok((
-            at + 1,
-            if kind == FirstLineKind::OtherFormat { more } else { Section::Gap(after) },
-        ));
+        // Only RLE ends at a `!`.
+        let next_section =
+            if kind == FirstLineKind::OtherFormat { more_cells } else { Section::Gap(after) };
+        return Ok((at + 1, next_section));
     }
     // Take the lines before the one with the `#` or `=`, so that the next call sees it from its
     // start.
     if let Some(line_end) = memrchr(b'\n', &bytes[..at]) {
-        return Ok((line_end + 1, more));
+        return Ok((line_end + 1, more_cells));
     }
     let may_be_heading = bytes[at] == b'=' || text::from_bytes(&bytes[..at]).chars().all(is_blank);
     if !is_at_line_start || !may_be_heading {
-        return Ok((at + 1, more));
+        return Ok((at + 1, more_cells));
     }
     let gap = boundary::scan_gap(source, 0, GapAfter::UnclosedCells)?;
     Ok(match gap.next {
         Some(next) => (gap.end, Section::NextPattern(next)),
-        None => (gap.end.max(at + 1), more),
+        None => (gap.end.max(at + 1), more_cells),
     })
 }
 
 /// Returns how many of the next bytes belong to the gap after the pattern, and what follows them.
-/// Caches any rule tables in the gap for later patterns, and sets `skips_block` if the gap holds a
-/// whole code block.
+/// Caches any rule tables in the gap for later patterns, and sets `has_skipped_code_block` if the
+/// gap holds a whole code block.
 fn measure_gap(
     source: &mut Source<'_>,
     after: GapAfter,
     rules: &RuleCache,
-    skips_block: &mut bool,
+    has_skipped_code_block: &mut bool,
 ) -> Result<(usize, Section)> {
     let gap = boundary::scan_gap(source, 0, after)?;
     // Two code tags are expected: one closes this pattern's block, and one opens the next
     // pattern's.
-    *skips_block |= gap.code_tags > 2;
+    *has_skipped_code_block |= gap.code_tags > 2;
     let next_section = match gap.next {
         Some(next) => Section::NextPattern(next),
         None if source.peek(gap.end + 1)?.len() == gap.end => Section::EndOfFile,
+        // The scan stopped at the limit on comments, so the gap continues.
         None => Section::Gap(after),
     };
-    if let Some(tables) = gap.tables.filter(|_| gap.next.is_some()) {
-        let text = rules::copy_text(source, tables..gap.end)?;
+    if let Some(tables_start) = gap.tables_start.filter(|_| gap.next.is_some()) {
+        let text = rules::copy_text(source, tables_start..gap.end)?;
         rules.cache_tables(text, source.limits());
     }
     Ok((gap.end, next_section))

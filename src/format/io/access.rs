@@ -20,8 +20,10 @@ pub(super) fn copy(old: &File, new: &File) -> io::Result<()> {
     copy_acl(old, new)?;
     let mut mode = old_metadata.mode();
     if new.metadata()?.gid() != old_metadata.gid() {
-        // The group could not be kept, so remove the group permissions that other users lacked.
-        mode &= !0o070 | mode << 3;
+        // The group could not be kept, so remove the group permissions that other users lacked. The
+        // shift lines up the bits for other users with those for the group.
+        const GROUP_BITS: u32 = 0o070;
+        mode &= !GROUP_BITS | mode << 3;
     }
     new.set_permissions(Permissions::from_mode(mode))
 }
@@ -46,7 +48,7 @@ fn copy_acl(old: &File, new: &File) -> io::Result<()> {
     const MAX_ACL_BYTES: usize = 64 << 10;
 
     let mut list = vec![0; MAX_ACL_BYTES];
-    let copied = match fgetxattr(old, ACL_ATTRIBUTE, &mut list[..]) {
+    let result = match fgetxattr(old, ACL_ATTRIBUTE, &mut list[..]) {
         Ok(length) => {
             return Ok(fsetxattr(new, ACL_ATTRIBUTE, &list[..length], XattrFlags::empty())?);
         }
@@ -54,8 +56,9 @@ fn copy_acl(old: &File, new: &File) -> io::Result<()> {
         Err(Errno::NODATA) => fremovexattr(new, ACL_ATTRIBUTE),
         Err(error) => Err(error),
     };
-    match copied {
+    match result {
+        // There was no ACL to remove, or the file system has no ACLs.
         Err(Errno::NODATA | Errno::NOTSUP) => Ok(()),
-        copied => Ok(copied?),
+        result => Ok(result?),
     }
 }

@@ -57,6 +57,9 @@ impl<'de> DeserializeSeed<'de> for VersionCheck<'_> {
     }
 }
 
+/// The most characters of an unknown key that an error message shows.
+const MAX_SHOWN_KEY_CHARS: usize = 60;
+
 /// Calls `read_value` for each entry whose key is in `fields`. The callback must read the entry's
 /// value. An unknown or repeated key is an error.
 pub(crate) fn for_each_field<'de, A: MapAccess<'de>>(
@@ -70,7 +73,7 @@ pub(crate) fn for_each_field<'de, A: MapAccess<'de>>(
         let Some(&name) = fields.iter().find(|&&name| name == key) else {
             // Report this key only at the end. It may belong to a newer format, in which case a
             // later version field gives a better error.
-            unknown.get_or_insert_with(|| text::one_line(&format!("{key:.60}")));
+            unknown.get_or_insert_with(|| text::one_line(&format!("{key:.MAX_SHOWN_KEY_CHARS$}")));
             entries.next_value::<IgnoredAny>()?;
             continue;
         };

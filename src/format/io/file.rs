@@ -18,6 +18,9 @@ use crate::base::{Error, Result};
 /// The limit on the symbolic links that are followed. Linux has the same limit.
 const MAX_SYMLINKS: usize = 40;
 
+/// The compression level, from 0 (none) to 9 (the smallest output, and the slowest).
+const GZIP_LEVEL: u32 = 4;
+
 /// Checks in advance that `path` can be written, without changing any file. An error means that
 /// [`write_file`] would fail, but success is no guarantee.
 pub(crate) fn check_can_write_file(path: &Path) -> Result<()> {
@@ -44,7 +47,7 @@ pub(crate) fn write_file(
         if !wants_gzip(path) {
             return buffered(file, content);
         }
-        let mut encoder = GzEncoder::new(file, Compression::new(4));
+        let mut encoder = GzEncoder::new(file, Compression::new(GZIP_LEVEL));
         buffered(&mut encoder, content)?;
         Ok(encoder.try_finish()?)
     };

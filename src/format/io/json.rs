@@ -10,6 +10,9 @@ use crate::base::text::{Source, TextPosition, malformed};
 use crate::base::{Error, Limits, Result, text};
 use crate::format::io::ErrorSlot;
 
+/// The most characters of the parser's message that are shown, since it may quote the input.
+const MAX_CAUSE_CHARS: usize = 400;
+
 /// Parses the rest of `source` as one JSON value, using `seed`.
 ///
 /// `what` names the expected value in error messages. If `seed` stores an error in `failure`, that
@@ -45,9 +48,9 @@ fn convert_error(error: &serde_json::Error, what: &str) -> Error {
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
     if error.is_data() {
-        malformed(format!("this JSON is not {what}: {cause:.400}"))
+        malformed(format!("this JSON is not {what}: {cause:.MAX_CAUSE_CHARS$}"))
     } else {
-        malformed(format!("malformed JSON: {cause:.400}"))
+        malformed(format!("malformed JSON: {cause:.MAX_CAUSE_CHARS$}"))
     }
 }
 
@@ -91,8 +94,8 @@ impl Read for SizeLimitedReader<'_, '_> {
                 (None, _) => {}
             }
         }
-        let held = self.depth.max(self.string_length.unwrap_or(0));
-        text::check_size(held, self.limits).map_err(io::Error::other)?;
+        let parser_bytes = self.depth.max(self.string_length.unwrap_or(0));
+        text::check_size(parser_bytes, self.limits).map_err(io::Error::other)?;
         Ok(length)
     }
 }

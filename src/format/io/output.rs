@@ -5,12 +5,14 @@ use std::io::{self, BufWriter, Write};
 
 use crate::base::{Limit, Limits, Result};
 
+const BUFFER_BYTES: usize = 32 << 10;
+
 /// Calls `content` with a buffered writer for `output`, and flushes it if `content` succeeds.
 pub(crate) fn buffered(
     output: impl Write,
     content: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
-    let mut output = BufWriter::with_capacity(32 << 10, output);
+    let mut output = BufWriter::with_capacity(BUFFER_BYTES, output);
     let result = content(&mut output).and_then(|()| Ok(output.flush()?));
     // Discard what is still buffered. Dropping the `BufWriter` would try to write it, even after a
     // failure.

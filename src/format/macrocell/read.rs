@@ -24,9 +24,9 @@ pub(in crate::format) fn read(
     source: &mut Source<'_>,
     mut builder: DocumentBuilder<'_>,
 ) -> Result<Document> {
-    let first = source.line()?;
+    let first_line = source.line()?;
     // This is `None` if another program wrote the file, and `Some(None)` if the count is damaged.
-    let declared_count = first
+    let declared_count = first_line
         .text()
         .strip_prefix(FIRST_LINE_PREFIX)
         .map(|rest| rest.strip_suffix(FIRST_LINE_SUFFIX)?.parse::<usize>().ok());
@@ -35,6 +35,7 @@ pub(in crate::format) fn read(
     let mut generation = Count::ZERO;
     while let Some(line) = source.next_line()? {
         let Some((tag, value)) = line.setting() else {
+            // A line with no `#` is a node.
             if builder.reader.skips_cells {
                 return builder.finish(Tree::empty(), Format::Macrocell);
             }
@@ -63,14 +64,16 @@ pub(in crate::format) fn read(
         )));
     }
     if let Some(timeline) = timeline {
+        // Drop the nodes after the wanted root, so that it is the last.
         list.nodes.truncate(timeline.root_at(&generation, node_count)?);
-    } else if let Some(index) = list.nodes.iter().rev().skip(1).rposition(|node| !node.is_used) {
-        // Every node but the root must be a quadrant of another. `index` counts back from the node
-        // before the root.
+    } else if let Some(index) =
+        list.nodes[..node_count.saturating_sub(1)].iter().position(|node| !node.is_used)
+    {
+        // Every node but the root must be a quadrant of another.
         return Err(malformed(format!(
             "node {} is not part of the last node, so the tree does not fit together: the file \
              is cut off (truncated) or damaged",
-            node_count - 1 - index
+            index + 1
         )));
     } else if node_count == 0 && !(builder.has_rule() && source.is_at_line_start()) {
         // An empty pattern is saved as a header alone, but that header has a complete rule line.
@@ -100,7 +103,7 @@ struct NodeList {
     tree_builder: TreeBuilder,
     /// This is set only for a file in the multi-state layout, whose first node is smaller than a
     /// leaf.
-    states: Option<SmallNodeMerger>,
+    merger: Option<SmallNodeMerger>,
     allowance: Allowance,
 }
 
@@ -109,7 +112,7 @@ impl NodeList {
         Self {
             nodes: Vec::new(),
             tree_builder: TreeBuilder::new(&allowance),
-            states: None,
+            merger: None,
             allowance,
         }
     }
@@ -120,14 +123,14 @@ impl NodeList {
             return Ok(Tree::empty().into());
         };
         let mut tree_builder = self.tree_builder;
-        match self.states {
+        match self.merger {
             None if level > LEAF_LEVEL => tree_builder.finish(level, value).map(CellTree::from),
-            Some(states) => states.finish(tree_builder, level, value).map(CellTree::from),
+            Some(merger) => merger.finish(tree_builder, level, value).map(CellTree::from),
             // The root is a single two-state leaf, and only `SmallNodeMerger` places such a root.
             None => {
-                let mut states = SmallNodeMerger::new(&self.allowance);
-                let leaf = states.leaf(tree_builder.bits(value), &mut tree_builder)?;
-                states.finish(tree_builder, level, leaf).map(CellTree::from)
+                let mut merger = SmallNodeMerger::new(&self.allowance);
+                let leaf = merger.leaf(tree_builder.bits(value), &mut tree_builder)?;
+                merger.finish(tree_builder, level, leaf).map(CellTree::from)
             }
         }
     }
@@ -138,8 +141,8 @@ impl NodeList {
         builder.limits.check(Limit::Nodes, self.nodes.len() as u64 + 1)?;
         let (level, value) = if line.text().starts_with(['.', '*', '$']) {
             let bits = leaf_bits(line)?;
-            match &mut self.states {
-                Some(states) => (LEAF_LEVEL, states.leaf(bits, &mut self.tree_builder)?),
+            match &mut self.merger {
+                Some(merger) => (LEAF_LEVEL, merger.leaf(bits, &mut self.tree_builder)?),
                 None => (LEAF_LEVEL, self.tree_builder.leaf(bits)?),
             }
         } else {
@@ -152,29 +155,29 @@ impl NodeList {
 
     /// Reads a node that is written as five numbers, and returns its level and its value.
     fn inner_node(&mut self, line: &Line<'_>, builder: &DocumentBuilder<'_>) -> Result<(u32, u32)> {
-        let [(level, _), parts @ ..] = five_numbers(line)?;
+        let [(level, _), children @ ..] = five_numbers(line)?;
         builder.limits.check(Limit::Depth, level)?;
         let level = u32::try_from(level).ok().filter(|&level| level > 0);
         let level = level.ok_or_else(|| malformed("a node's level must be from 1 to 2^32 - 1"))?;
         let mut quadrants = [EMPTY; 4];
-        for (quadrant, (number, part)) in quadrants.iter_mut().zip(parts) {
+        for (quadrant, (number, text)) in quadrants.iter_mut().zip(children) {
             let value = match level {
                 1 => checked_state(number, builder.max_state).map(u32::from),
                 _ => self.child(number, level - 1),
             };
-            *quadrant = value.map_err(|error| line.position_of(part).attach_to(error))?;
+            *quadrant = value.map_err(|error| line.position_of(text).attach_to(error))?;
         }
         if level > LEAF_LEVEL {
             return Ok((level, self.tree_builder.node(level, quadrants)?));
         }
-        if self.states.is_none() && self.tree_builder.len() > 0 {
+        if self.merger.is_none() && self.tree_builder.len() > 0 {
             return Err(malformed(
                 "a node smaller than 16x16 follows a leaf that is drawn in `.` and `*`, so the file mixes \
                  the two-state and the multi-state layout",
             ));
         }
-        let states = self.states.get_or_insert_with(|| SmallNodeMerger::new(&self.allowance));
-        Ok((level, states.join(level, quadrants, &mut self.tree_builder)?))
+        let merger = self.merger.get_or_insert_with(|| SmallNodeMerger::new(&self.allowance));
+        Ok((level, merger.join(level, quadrants, &mut self.tree_builder)?))
     }
 
     /// Returns the value of the node with this `number`, and marks it as used. Fails unless that
@@ -227,22 +230,26 @@ fn leaf_bits(line: &Line<'_>) -> Result<u64> {
 #[inline]
 fn parse_leaf_row(bytes: &[u8]) -> (u64, usize) {
     const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    /// Multiplying by this moves the lowest bit of byte n to bit n of the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
     let word = match bytes.first_chunk() {
         Some(&eight) => u64::from_le_bytes(eight),
         None => bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
     };
     // `*` is `.` with bit 2 cleared. So once that bit is set, only other characters differ from
-    // `.`.
-    let others = (word | (4 * EACH_BYTE)) ^ (u64::from(b'.') * EACH_BYTE);
+    // `.`, and only their bytes are nonzero in `others`.
+    let others = (word | (EACH_BYTE << 2)) ^ (u64::from(b'.') * EACH_BYTE);
     let length = others.trailing_zeros() as usize / 8;
-    let gathered = (!word >> 2 & EACH_BYTE).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    (gathered & ((1 << length) - 1), length)
+    // Each byte of `stars` is 1 for a `*`, and 0 for a `.`.
+    let stars = !word >> 2 & EACH_BYTE;
+    let cells = stars.wrapping_mul(GATHER) >> 56;
+    (cells & ((1 << length) - 1), length)
 }
 
 /// Parses the five numbers of an inner node. Each comes with the rest of the line from its first
 /// digit, to locate errors.
 fn five_numbers<'a>(line: &'a Line<'_>) -> Result<[(u64, &'a str); 5]> {
-    let wrong = |rest: &str| {
+    let syntax_error = |rest: &str| {
         let found = match rest.chars().next() {
             Some(found) => format!("the unexpected character {found:?}"),
             None => "too few: the file is cut off (truncated) or damaged".to_owned(),
@@ -257,11 +264,11 @@ fn five_numbers<'a>(line: &'a Line<'_>) -> Result<[(u64, &'a str); 5]> {
     for number in &mut numbers {
         let (digits, others) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
         let value = digits.parse().map_err(|_| match digits {
-            "" => wrong(rest),
+            "" => syntax_error(rest),
             _ => line.error(rest, "a node's number is too large for the 64-bit limit"),
         })?;
         *number = (value, rest);
         rest = others.trim_start_matches(is_blank);
     }
-    if rest.is_empty() { Ok(numbers) } else { Err(wrong(rest)) }
+    if rest.is_empty() { Ok(numbers) } else { Err(syntax_error(rest)) }
 }

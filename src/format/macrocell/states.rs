@@ -29,7 +29,8 @@ impl SmallNodeMerger {
 
     /// Returns the value of a leaf whose cells, `bits`, are in states 0 and 1.
     pub(super) fn leaf(&mut self, bits: u64, builder: &mut TreeBuilder) -> Result<u32> {
-        builder.leaf(self.numbers.number(&block_of_planes([bits].into_iter()))?.into())
+        let block = block_of_planes([bits].into_iter());
+        builder.leaf(self.numbers.number(&block)?.into())
     }
 
     /// Returns the value of a node of `level` 1 to 3, given the values of its quadrants.
@@ -42,9 +43,9 @@ impl SmallNodeMerger {
         let mut block = NO_STATES;
         let half = 1 << (level - 1);
         for (value, corner) in quadrants.into_iter().zip(corners(half)) {
-            let part = self.block(level - 1, value, builder);
-            for row in (0..half).map(|row| 8 * row) {
-                block[corner + row..][..half].copy_from_slice(&part[row..][..half]);
+            let quadrant = self.block(level - 1, value, builder);
+            for row_start in (0..half).map(|row| 8 * row) {
+                block[corner + row_start..][..half].copy_from_slice(&quadrant[row_start..][..half]);
             }
         }
         let number = self.numbers.number(&block)?;
@@ -60,6 +61,7 @@ impl SmallNodeMerger {
         // memory. Build the tree from single cells.
         let half = 1 << (level - 1);
         let cells = (0..).zip(self.block(level, root, &builder));
+        // As in Golly, the root's columns start at `-half` and its rows at `1 - half`.
         let cells = cells.map(|(at, state)| (Point::new(at % 8 - half, at / 8 + 1 - half), state));
         StateTree::from_cells(cells, &self.allowance)
     }
@@ -77,23 +79,25 @@ impl SmallNodeMerger {
 /// Returns the offsets within a block of a node's NW, NE, SW and SE quadrants, relative to the
 /// node's first cell. `half` is the side of a quadrant.
 fn corners(half: usize) -> [usize; 4] {
-    [0, half, 8 * half, 9 * half]
+    [0, half, 8 * half, 8 * half + half]
 }
 
-/// The distinct nodes of levels 1, 2 and 3 that make up a tree's blocks, in one list for each
-/// level.
+/// The distinct nodes of levels 1, 2 and 3 that make up a tree's blocks.
 ///
 /// A node of level 1 holds four states. A higher node holds the numbers of its quadrants in the
 /// list of the level below, from 1, with 0 for an empty quadrant.
-pub(in crate::format) struct SmallNodes(pub(super) [Vec<[u32; 4]>; LEAF_LEVEL as usize]);
+pub(in crate::format) struct SmallNodes {
+    /// One list of nodes for each level, starting with level 1.
+    pub(super) levels: [Vec<[u32; 4]>; LEAF_LEVEL as usize],
+}
 
 impl SmallNodes {
     /// Splits every block of `tree` into small nodes.
     pub(in crate::format) fn of(tree: &StateTree) -> Result<Self> {
-        let mut nodes = Self(Default::default());
+        let mut nodes = Self { levels: Default::default() };
         let mut numbers = HashMap::default();
         // The blocks are distinct, so each block's node of level 3 gets the same number as its
-        // leaf.
+        // leaf. Block 0 is the empty one, which is not written.
         for block in &tree.blocks()[1..] {
             nodes.number(block, LEAF_LEVEL, 0, &mut numbers)?;
         }
@@ -119,7 +123,7 @@ impl SmallNodes {
         if quadrants == [0; 4] {
             return Ok(0);
         }
-        let nodes = &mut self.0[level as usize - 1];
+        let nodes = &mut self.levels[level as usize - 1];
         numbers.try_reserve(1).map_err(out_of_memory)?;
         nodes.try_reserve(1).map_err(out_of_memory)?;
         Ok(*numbers.entry((level, quadrants)).or_insert_with(|| {
@@ -130,6 +134,7 @@ impl SmallNodes {
 
     /// Returns the number of nodes that are smaller than a leaf.
     pub(in crate::format) fn count_below_leaves(&self) -> u64 {
-        (self.0[0].len() + self.0[1].len()) as u64
+        let [level_1, level_2, _] = &self.levels;
+        (level_1.len() + level_2.len()) as u64
     }
 }

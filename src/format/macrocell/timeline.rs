@@ -16,10 +16,23 @@ use crate::base::{Count, Limits, Result};
 /// The `#FRAMES` and `#FRAME` lines of a file.
 #[derive(Default)]
 pub(super) struct GollyTimeline {
-    /// The first frame's generation, and the generations between frames as a base and an exponent.
-    times: Option<(Count, u32, u32)>,
-    /// Each frame's index, and the number of its root node.
-    frames: Vec<(u64, usize)>,
+    /// The contents of the `#FRAMES` line.
+    schedule: Option<FrameSchedule>,
+    frames: Vec<GollyFrame>,
+}
+
+/// The generations of the frames: the first is at `start`, and they are `base^exponent` apart.
+struct FrameSchedule {
+    start: Count,
+    base: u32,
+    exponent: u32,
+}
+
+/// The contents of a `#FRAME` line.
+struct GollyFrame {
+    index: u64,
+    /// The number of the frame's root node.
+    root: usize,
 }
 
 impl GollyTimeline {
@@ -29,13 +42,17 @@ impl GollyTimeline {
         match (tag, &Vec::from_iter(value.split([' ', '^']))[..]) {
             ("FRAMES", [_, start, base, exponent]) => {
                 let start = Count::parse_with(start, limits).ok();
-                let step = base.parse().ok().filter(|&base| base > 1).zip(exponent.parse().ok());
-                self.times =
-                    start.zip(step).map(|(start, (base, exponent))| (start, base, exponent));
+                let base = base.parse().ok().filter(|&base| base > 1);
+                self.schedule = match (start, base, exponent.parse()) {
+                    (Some(start), Some(base), Ok(exponent)) => {
+                        Some(FrameSchedule { start, base, exponent })
+                    }
+                    _ => None,
+                };
             }
-            ("FRAME", [index, node]) => {
-                if let (Ok(index), Ok(node)) = (index.parse(), node.parse()) {
-                    self.frames.push((index, node));
+            ("FRAME", [index, root]) => {
+                if let (Ok(index), Ok(root)) = (index.parse(), root.parse()) {
+                    self.frames.push(GollyFrame { index, root });
                 }
             }
             _ => {}
@@ -45,23 +62,25 @@ impl GollyTimeline {
     /// Returns the number of the node that is the pattern at `generation`, in a file whose last
     /// node has the number `last`.
     pub(super) fn root_at(&self, generation: &Count, last: usize) -> Result<usize> {
-        if self.frames.iter().any(|&(_, node)| node > last) {
+        if self.frames.iter().any(|frame| frame.root > last) {
             return Err(malformed(
                 "a frame of the timeline has no node: the file is cut off (truncated) or damaged",
             ));
         }
-        let ends_in_frame = self.frames.iter().any(|&(_, node)| node == last);
+        // If the last node is no frame's root, it is the current generation.
+        let ends_in_frame = self.frames.iter().any(|frame| frame.root == last);
         let wanted = self.index_at(generation).filter(|_| ends_in_frame);
-        let frame = self.frames.iter().find(|&&(index, _)| Some(index) == wanted);
-        Ok(frame.map_or(last, |&(_, node)| node))
+        let frame = self.frames.iter().find(|frame| Some(frame.index) == wanted);
+        Ok(frame.map_or(last, |frame| frame.root))
     }
 
     /// Returns the index that a frame at `generation` would have, or `None` if no frame falls on
     /// that generation.
     fn index_at(&self, generation: &Count) -> Option<u64> {
-        let (start, base, exponent) = self.times.as_ref()?;
+        let FrameSchedule { start, base, exponent } = self.schedule.as_ref()?;
         let mut index = generation.checked_sub(start)?;
-        // Divide by the base repeatedly, since `base^exponent` could be far too large to compute.
+        // Divide the generations since `start` by the base repeatedly, since `base^exponent` could
+        // be far too large to compute.
         for _ in 0..*exponent {
             if index.is_zero() {
                 break;

@@ -1,5 +1,9 @@
 //! Writes macrocell files, in the syntax that the parent module describes. Nodes are written level
 //! by level, from the smallest.
+//!
+//! In the *two-state layout*, the smallest nodes are 8x8 leaves that are drawn in `.` and `*`. In
+//! the *multi-state layout*, they are 2x2 squares of states. Index 0 of each of a tree's lists is
+//! the empty node, which is not written.
 
 use std::io::Write;
 
@@ -42,8 +46,9 @@ fn write_small_nodes(small: &SmallNodes, output: &mut dyn Write) -> Result<()> {
     let mut line = Vec::new();
     // For each level, the number of nodes that are written before its children. The children of
     // level 1 are states.
-    let child_offsets = [0, 0, small.0[0].len() as u64];
-    for ((level, nodes), offset) in (1..).zip(&small.0).zip(child_offsets) {
+    let [level_1, ..] = &small.levels;
+    let child_offsets = [0, 0, level_1.len() as u64];
+    for ((level, nodes), offset) in (1..).zip(&small.levels).zip(child_offsets) {
         for quadrants in nodes {
             let number = |id| if id == 0 { 0 } else { offset + u64::from(id) };
             write_node(level, quadrants.map(number), &mut line, output)?;
@@ -58,8 +63,11 @@ fn write_leaves(tree: &Tree, output: &mut dyn Write) -> Result<()> {
     let mut line = Vec::with_capacity(128);
     for &leaf in &tree.leaves()[1..] {
         line.clear();
-        for row in &leaf.to_le_bytes()[..8 - leaf.leading_zeros() as usize / 8] {
-            let end = line.len() + 8 - row.leading_zeros() as usize;
+        // Each byte of a leaf is a row, and the row's leftmost cell is its lowest bit.
+        let empty_rows_at_bottom = leaf.leading_zeros() as usize / 8;
+        for row in &leaf.to_le_bytes()[..8 - empty_rows_at_bottom] {
+            let dead_cells_at_end = row.leading_zeros() as usize;
+            let end = line.len() + 8 - dead_cells_at_end;
             line.extend_from_slice(&ROW_TEXTS[usize::from(*row)]);
             line.truncate(end);
             line.push(b'$');
@@ -112,12 +120,13 @@ fn write_node(
 /// The text, in `.` and `*`, for each possible row of a leaf.
 static ROW_TEXTS: [[u8; 8]; 256] = {
     let mut rows = [[b'.'; 8]; 256];
-    let mut cell = 0;
-    while cell < 8 * 256 {
-        if (cell / 8) >> (cell % 8) & 1 == 1 {
-            rows[cell / 8][cell % 8] = b'*';
+    let mut index = 0;
+    while index < 8 * 256 {
+        let (row, column) = (index / 8, index % 8);
+        if row >> column & 1 == 1 {
+            rows[row][column] = b'*';
         }
-        cell += 1;
+        index += 1;
     }
     rows
 };

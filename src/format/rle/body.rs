@@ -21,7 +21,7 @@ const MIN_SLOW_PATH_BYTES: usize = GROUP_BYTES;
 const MAX_SLOW_PATH_BYTES: usize = 256;
 
 /// The whitespace since the last digit of a count. A count may continue after a line end, but not
-/// after only a space.
+/// after only a space. The variants are ordered so that a line end outranks a space.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Whitespace {
     None,
@@ -75,11 +75,13 @@ impl<'a> BodyDecoder<'a> {
                     Err(error) => return (used, Err(error)),
                 }
             }
-            let resume = used + slow_path_bytes;
-            while used < bytes.len() && (used < resume || self.count.is_some()) {
+            // The fast path can resume only between runs, so also finish any count.
+            let slow_path_end = used + slow_path_bytes;
+            while used < bytes.len() && (used < slow_path_end || self.count.is_some()) {
                 match self.decode_byte(bytes[used], max_state) {
                     Ok(true) => used += 1,
-                    result => return (used, result.map(drop)),
+                    Ok(false) => return (used, Ok(())),
+                    Err(error) => return (used, Err(error)),
                 }
             }
         }
@@ -91,7 +93,8 @@ impl<'a> BodyDecoder<'a> {
     fn decode_short_runs(&mut self, bytes: &[u8]) -> Result<usize> {
         let mut cells = ShortRuns::NONE;
         let mut used = 0;
-        for group in bytes.as_chunks().0 {
+        let (groups, _) = bytes.as_chunks::<GROUP_BYTES>();
+        for group in groups {
             let Some(next) = cells.next(group) else { break };
             self.collector.push(next.bits, next.length)?;
             cells = next;
@@ -166,12 +169,12 @@ impl<'a> BodyDecoder<'a> {
     /// Adds a run of the state that `letter`, from `A` to `X`, forms with any pending prefix.
     fn add_state_run(&mut self, letter: u8, max_state: State) -> Result<()> {
         // Each prefix from `p` on adds 24, the number of letters from `A` to `X`.
-        let high = self.prefix.take().map_or(0, |prefix| prefix - b'p' + 1);
-        let state = 24 * u64::from(high) + u64::from(letter - b'A' + 1);
+        let prefix_rank = self.prefix.take().map_or(0, |prefix| prefix - b'p' + 1);
+        let state = 24 * u64::from(prefix_rank) + u64::from(letter - b'A' + 1);
         if let Some(state_map) = &self.state_map {
             return self.add_run(state_map[usize::from(checked_state(state, State::MAX)?)]);
         }
-        if max_state == 1 && high == 0 && matches!(letter, b'B' | b'O') {
+        if max_state == 1 && prefix_rank == 0 && matches!(letter, b'B' | b'O') {
             let lowercase = char::from(letter.to_ascii_lowercase());
             let letter = char::from(letter);
             return Err(malformed(format!(

@@ -18,12 +18,15 @@ use crate::format::io::WarningKind;
 use crate::format::rows::{Origin, RowCollector};
 use crate::rule::Rule;
 
+/// How many bytes at the start of a line [`is_header`] examines.
+pub(super) const HEADER_START_BYTES: usize = 64;
+
 /// Returns whether `bytes` start with an RLE header.
 ///
 /// The `x` must be followed by `=`, since `x` alone is also a live cell. An assignment of an array,
 /// such as `x = [[0, 1]]`, is not a header.
 pub(crate) fn is_header(bytes: &[u8]) -> bool {
-    let start = text::from_bytes(&bytes[..bytes.len().min(64)]);
+    let start = text::from_bytes(&bytes[..bytes.len().min(HEADER_START_BYTES)]);
     let is_filler = |character: char| is_blank(character) || !character.is_ascii();
     let value = strip_prefix_ignoring_case(&start, "x")
         .and_then(|rest| rest.trim_start_matches(is_filler).strip_prefix('='));
@@ -34,9 +37,10 @@ pub(crate) fn is_header(bytes: &[u8]) -> bool {
 
 /// Returns the text of the rule in a header `line`, without validating it.
 pub(in crate::format) fn rule_of_header(line: &str) -> Option<&str> {
-    let mut from = 0;
+    let mut after_previous_sign = 0;
     line.match_indices('=').find_map(|(at, _)| {
-        let before = &line[std::mem::replace(&mut from, at + 1)..at];
+        let before = &line[after_previous_sign..at];
+        after_previous_sign = at + 1;
         let key = before.trim_end_matches(is_blank).rsplit(is_separator).next()?;
         let value = &line[at + 1..];
         let is_rule = ["rule", "r"].iter().any(|known| known.eq_ignore_ascii_case(key));
@@ -75,6 +79,7 @@ impl RleHeader {
         builder: &mut DocumentBuilder<'_>,
     ) -> Result<()> {
         builder.charge_text(line)?;
+        // `#R` may also give a position, which has neither a `/` nor a letter.
         let is_rule = |text: &str| text.contains(|c: char| c == '/' || c.is_alphabetic());
         match line.setting().unwrap_or_default() {
             (tag, fields) if tag.eq_ignore_ascii_case("CXRLE") => {
@@ -101,7 +106,7 @@ impl RleHeader {
         builder: &mut DocumentBuilder<'_>,
     ) -> Result<()> {
         let mut rest = line.text();
-        let mut size = [None, None];
+        let mut sides = [None, None];
         while !rest.is_empty() {
             let Some((key, value)) = rest.split_once('=') else {
                 let found = quoted(rest);
@@ -121,19 +126,22 @@ impl RleHeader {
                 _ if is_rule => builder.set_rule(value, line.position_of(value))?,
                 "x" | "y" => {
                     // Some programs write a negative size, or none, for one that they do not know.
+                    // Both become 0.
                     let side = if value.is_empty() {
                         0.into()
                     } else {
                         line.parse_coordinate(value, builder.limits)?
                     };
                     let side = Count(side.0.try_into().unwrap_or_default());
-                    let known = &mut size[usize::from(key == "y")];
+                    let axis = usize::from(key == "y");
+                    let known = &mut sides[axis];
                     check_consistent(&key, known.as_ref(), &side)
                         .map_err(|error| line.position_of(value).attach_to(error))?;
                     *known = Some(side);
                 }
                 // These fields are offsets, which Golly ignores too.
                 "h" | "v" => _ = line.parse_coordinate(value, builder.limits)?,
+                // An unknown key that starts with `r` is probably a misspelled `rule`.
                 _ if key.starts_with('r') || !key.chars().all(char::is_alphanumeric) => {
                     return Err(line.error(
                         value,
@@ -143,7 +151,7 @@ impl RleHeader {
                 _ => ignore_field("header's", line, &key, value, builder)?,
             }
         }
-        self.size = Some(size.map(Option::unwrap_or_default).into());
+        self.size = Some(sides.map(Option::unwrap_or_default).into());
         Ok(())
     }
 
@@ -220,12 +228,14 @@ fn is_separator(character: char) -> bool {
 
 /// Returns the offset of the first `key =` in `text` that follows a separator.
 fn next_key(text: &str) -> Option<usize> {
-    let mut from = 0;
+    let mut after_previous_sign = 0;
     text.match_indices('=').find_map(|(at, _)| {
-        let start = std::mem::replace(&mut from, at + 1);
-        let key = text[start..at].trim_end_matches(is_blank);
-        let before = key.trim_end_matches(|character: char| character.is_ascii_alphabetic());
-        (before.len() < key.len() && before.ends_with(is_separator)).then_some(start + before.len())
+        let start = std::mem::replace(&mut after_previous_sign, at + 1);
+        let through_key = text[start..at].trim_end_matches(is_blank);
+        let before_key =
+            through_key.trim_end_matches(|character: char| character.is_ascii_alphabetic());
+        let has_key = before_key.len() < through_key.len();
+        (has_key && before_key.ends_with(is_separator)).then_some(start + before_key.len())
     })
 }
 

@@ -19,6 +19,7 @@ mod trailer;
 mod write;
 
 pub(super) use body::BodyDecoder;
+use header::HEADER_START_BYTES;
 pub(super) use header::rule_of_header;
 pub(crate) use header::{RleHeader, is_header};
 use memchr::memchr2;
@@ -38,7 +39,7 @@ pub(super) fn read(
     mut header: RleHeader,
     mut builder: DocumentBuilder<'_>,
 ) -> Result<Document> {
-    if is_header(source.peek(64)?) {
+    if is_header(source.peek(HEADER_START_BYTES)?) {
         header.read_size_line(&source.line()?, &mut builder)?;
         header.read_comments(source, &mut builder)?;
     }
@@ -47,18 +48,18 @@ pub(super) fn read(
     let mut last_byte = None;
     let has_end_mark = loop {
         let bytes = source.peek(1)?;
-        let length = bytes.len();
+        let buffered = bytes.len();
         let (used, result) = match builder.reader.skips_cells {
-            true => (memchr2(b'!', b'#', bytes).unwrap_or(length), Ok(())),
+            true => (memchr2(b'!', b'#', bytes).unwrap_or(buffered), Ok(())),
             false => body.feed(bytes, builder.max_state),
         };
         last_byte = bytes[..used].trim_ascii_end().last().copied().or(last_byte);
         source.consume(used);
         result?;
-        if used == length && length > 0 {
+        if used == buffered && buffered > 0 {
             continue;
         }
-        // The decoder stopped at something that is not part of a run.
+        // The file has ended, or the decoder stopped at something that is not part of a run.
         match source.peek_char()? {
             None => break false,
             Some(('!', _)) => break true,
@@ -74,13 +75,14 @@ pub(super) fn read(
     };
     let collector = body.finish()?;
     if has_end_mark {
-        source.consume(1);
+        source.consume("!".len());
         trailer::read(source, &mut builder)?;
         header.warn_of_wrong_size(&collector, &mut builder);
     } else {
         // A line end normally suggests that the last row is complete. It does not in a file with
-        // `#CXRLE`, because every program that writes that line also writes the `!`.
-        let ends_line = source.is_at_line_start() && builder.position.is_none();
+        // a `#CXRLE` position, because every program that writes that line also writes the `!`.
+        let has_cxrle_position = builder.position.is_some();
+        let ends_line = source.is_at_line_start() && !has_cxrle_position;
         check_not_truncated(&header, &collector, ends_line, last_byte)?;
         builder.warn(WarningKind::MissingEnd, "no `!` ends the cells; the file may be cut off");
     }
@@ -92,10 +94,13 @@ pub(super) fn read(
 
 /// Fails if a body that lacks its `!` seems to be cut off.
 ///
-/// Such a body must fill the box in its header, or have a `$` if there is no header. If the file
-/// stops in the middle of a line (`ends_line` is false), the last row must fill the box too. If in
-/// addition no header covers the cells, the body must not stop where no writer would: after dead
-/// cells, or in its first row. `last_byte` is the body's last byte that is not a blank.
+/// - Such a body must fill the box in its header, or have a `$` if there is no header.
+/// - If the file stops in the middle of a line (`ends_line` is false), the last row must be as wide
+///   as the box too.
+/// - If it stops in the middle of a line and no header covers the cells, the body must not stop
+///   where no writer would: after dead cells, or in its first row.
+///
+/// `last_byte` is the body's last byte that is not a blank.
 fn check_not_truncated(
     header: &RleHeader,
     collector: &RowCollector<'_>,
@@ -105,8 +110,10 @@ fn check_not_truncated(
     let rows = collector.height();
     let columns =
         if ends_line || collector.column() == 0 { collector.width() } else { collector.column() };
-    let fits_header =
-        header.size.as_ref().is_some_and(|(x, y)| *x >= collector.width() && *y >= rows);
+    let fits_header = header
+        .size
+        .as_ref()
+        .is_some_and(|(width, height)| *width >= collector.width() && *height >= rows);
     let stops_short =
         !ends_line && (matches!(last_byte, Some(b'b' | b'.')) || collector.row() == 0);
     match &header.size {

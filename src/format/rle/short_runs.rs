@@ -42,6 +42,7 @@ const fn cells_of(previous_class: u8, class: u8) -> (u16, u16) {
     match class {
         DEAD => (0, length),
         ALIVE => ((1 << length) - 1, length),
+        // A line end or a count adds no cells yet. After a digit, either needs the slow path.
         LINE_END..=9 if !is_counted => (0, 0),
         _ => (0, INVALID_LENGTH as u16),
     }
@@ -73,30 +74,33 @@ pub(super) struct ShortRuns {
     /// The number of cells.
     pub(super) length: u32,
     /// The class of the last byte.
-    last: usize,
+    last_class: usize,
 }
 
 impl ShortRuns {
     /// The value to start from, for a group that begins between two runs.
-    pub(super) const NONE: Self = Self { bits: 0, length: 0, last: LINE_END as usize };
+    pub(super) const NONE: Self = Self { bits: 0, length: 0, last_class: LINE_END as usize };
 
     /// Decodes the `group` that follows this one. Returns `None` if it holds anything but short
     /// runs and line ends.
     #[inline]
     pub(super) fn next(&self, group: &[u8; GROUP_BYTES]) -> Option<Self> {
-        let mut cells = Self { last: self.last, ..Self::NONE };
-        for pair in group.as_chunks::<2>().0 {
+        let mut cells = Self { last_class: self.last_class, ..Self::NONE };
+        let (pairs, _) = group.as_chunks::<2>();
+        for pair in pairs {
             let [first, second] = pair.map(|byte| usize::from(CLASSES[usize::from(byte)]));
-            let (bits, length) = PAIRS[(cells.last + 16 * first + 256 * second) % PAIRS.len()];
+            // The index is always in range. The `%` only removes the bounds check.
+            let (bits, length) =
+                PAIRS[(cells.last_class + 16 * first + 256 * second) % PAIRS.len()];
             cells.bits |= u64::from(bits).wrapping_shl(cells.length);
             cells.length += u32::from(length);
-            cells.last = second;
+            cells.last_class = second;
         }
         (cells.length < INVALID_LENGTH).then_some(cells)
     }
 
     /// Returns whether the group ends in a digit, whose run is still to come.
     pub(super) fn ends_in_digit(&self) -> bool {
-        matches!(self.last, 1..=9)
+        matches!(self.last_class, 1..=9)
     }
 }

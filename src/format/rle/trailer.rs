@@ -34,21 +34,23 @@ pub(super) fn read(source: &mut Source<'_>, builder: &mut DocumentBuilder<'_>) -
 fn read_comments(source: &mut Source<'_>, builder: &mut DocumentBuilder<'_>) -> Result<()> {
     // Free text, which has no comment tag, is kept only if all of it fits. This is the number of
     // comments before its first line.
-    let mut comments_before_text = None;
+    let mut comments_before_free_text = None;
     while source.skip_blanks()?.is_some() && !source.starts_with(RULE_TAG)? {
         let number = source.position().line;
         let starts_line = source.is_at_line_start();
         match source.line().and_then(|line| builder.charge_text(&line).map(|()| line)) {
             Ok(line) if is_comment(&line) => builder.add_hash_line(&line)?,
             Ok(line) => {
-                comments_before_text.get_or_insert(builder.document.comments.len());
+                comments_before_free_text.get_or_insert(builder.document.comments.len());
                 if text::clean_label(line.text()).is_some() {
                     builder.add_free_text(&line, starts_line);
                 }
             }
             // The cells are complete, so too much text here is dropped with a warning.
             Err(error) if error.kind() == ErrorKind::Limit(Limit::Bytes) => {
-                builder.document.comments.truncate(comments_before_text.unwrap_or(usize::MAX));
+                if let Some(count) = comments_before_free_text {
+                    builder.document.comments.truncate(count);
+                }
                 let message =
                     "the text after the `!` is ignored, since it is too long to keep as comments";
                 builder.warn(WarningKind::Ignored, format!("line {number}: {message}"));

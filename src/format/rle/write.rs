@@ -91,6 +91,7 @@ impl<'a> LineWrapper<'a> {
             0 => return Ok(()),
             // Whether a soup's next run has a count cannot be predicted, so do not branch on it.
             1..=9 => {
+                // Append two bytes, and drop the second if the run has no count.
                 let first = if count == 1 { letter } else { b'0' + count as u8 };
                 self.line.extend_from_slice(&[first, letter]);
                 self.line.truncate(start + 1 + usize::from(count > 1));
@@ -105,15 +106,15 @@ impl<'a> LineWrapper<'a> {
 
     /// Adds a run of a state above 0. States 1 to 24 are `A` to `X`, and the rest are `pA` to `yO`.
     fn push_state(&mut self, count: u64, state: State) -> Result<()> {
-        let (high, low) = ((state - 1) / 24, (state - 1) % 24);
-        if high == 0 {
-            return self.push(count, b'A' + low);
+        let (prefix_rank, letter_index) = ((state - 1) / 24, (state - 1) % 24);
+        if prefix_rank == 0 {
+            return self.push(count, b'A' + letter_index);
         }
         let start = self.line.len();
         if count > 1 {
             push_decimal(&mut self.line, count);
         }
-        self.line.extend([b'o' + high, b'A' + low]);
+        self.line.extend([b'p' + (prefix_rank - 1), b'A' + letter_index]);
         if self.line.len() > MAX_LINE_CHARS { self.end_line(start) } else { Ok(()) }
     }
 

@@ -10,52 +10,57 @@ use crate::rule::State;
 pub(super) struct HigherStates {
     allowance: Allowance,
     /// The y of the row of blocks that is being filled, in blocks.
-    band_y: i64,
+    block_row_y: i64,
     /// The non-empty blocks of that row, by their x in blocks.
-    band: HashMap<i64, StateBlock>,
+    block_row: HashMap<i64, StateBlock>,
     writer: StateWriter,
 }
 
 impl HigherStates {
     pub(super) fn new(allowance: Allowance) -> Self {
         Self {
-            band_y: 0,
-            band: HashMap::default(),
+            block_row_y: 0,
+            block_row: HashMap::default(),
             writer: StateWriter::new(&allowance),
             allowance,
         }
     }
 
-    /// Adds a run of `length` cells in `state` that starts at column `x`. `row` is a row of the
-    /// quadtree, which is the cell's y less one.
+    /// Adds a run of `length` cells in `state` that starts at column `x`. `row` is the cells' y
+    /// minus one, because the quadtree's blocks start at y = 1.
     pub(super) fn push(&mut self, mut x: i128, row: i128, state: State, length: u64) -> Result<()> {
-        if (row >> 3) as i64 != self.band_y {
-            self.store_band()?;
-            self.band_y = (row >> 3) as i64;
+        let block_y = (row >> 3) as i64;
+        if block_y != self.block_row_y {
+            self.store_block_row()?;
+            self.block_row_y = block_y;
         }
-        self.allowance.limits().check(Limit::Nodes, self.band.len() as u64 + length / 8)?;
+        // A long run needs about one new block for every eight cells.
+        self.allowance.limits().check(Limit::Nodes, self.block_row.len() as u64 + length / 8)?;
         let end = x + i128::from(length);
         while x < end {
-            let cells = (end - x).min(8 - (x & 7));
-            self.band.try_reserve(1).map_err(out_of_memory)?;
-            let block = self.band.entry((x >> 3) as i64).or_insert(NO_STATES);
-            block[(8 * (row & 7) + (x & 7)) as usize..][..cells as usize].fill(state);
-            x += cells;
+            let (block_x, column_in_block) = ((x >> 3) as i64, x & 7);
+            let cells_in_block = (end - x).min(8 - column_in_block);
+            self.block_row.try_reserve(1).map_err(out_of_memory)?;
+            let block = self.block_row.entry(block_x).or_insert(NO_STATES);
+            let first = (8 * (row & 7) + column_in_block) as usize;
+            block[first..][..cells_in_block as usize].fill(state);
+            x += cells_in_block;
         }
         Ok(())
     }
 
     /// Passes the current row of blocks to `writer`, and empties it.
-    fn store_band(&mut self) -> Result<()> {
+    fn store_block_row(&mut self) -> Result<()> {
         // Start a new hash map, since clearing the old one takes time in proportion to the widest
         // row so far.
-        let band = std::mem::take(&mut self.band);
-        band.iter().try_for_each(|(&x, block)| self.writer.push(x, self.band_y, block))
+        let blocks = std::mem::take(&mut self.block_row);
+        blocks.iter().try_for_each(|(&x, block)| self.writer.push(x, self.block_row_y, block))
     }
 
     /// Returns a tree of these cells together with `ones`, the cells in state 1.
     pub(super) fn join(mut self, ones: &Tree) -> Result<StateTree> {
-        self.store_band()?;
+        self.store_block_row()?;
+        // No cell is in both trees, so the larger of its two states is its own.
         self.writer.finish()?.zip(&StateTree::uniform(ones, 1)?, State::max, &self.allowance)
     }
 }

@@ -67,7 +67,7 @@ pub(crate) struct RowCollector<'a> {
     /// The y of the first row.
     top: i64,
     /// The non-empty words of each of the eight rows in the current row of blocks.
-    band: [Vec<Word>; 8],
+    buffered_rows: [Vec<Word>; 8],
     /// The word that is being filled.
     word: Word,
     /// The number of cells of `word` that are filled. In a row's first word, this includes the
@@ -91,9 +91,9 @@ impl<'a> RowCollector<'a> {
             live_cells: 0,
             left,
             top,
-            band: Default::default(),
+            buffered_rows: Default::default(),
             word: Word::default(),
-            word_cells: (left & 7) as u32,
+            word_cells: padding_before(left),
             row: 0,
             widest: 0,
         }
@@ -101,7 +101,8 @@ impl<'a> RowCollector<'a> {
 
     /// Returns the number of cells so far in the current row.
     pub(crate) fn column(&self) -> u128 {
-        u128::from(self.word.index) * 64 + u128::from(self.word_cells) - (self.left & 7) as u128
+        u128::from(self.word.index) * 64 + u128::from(self.word_cells)
+            - u128::from(padding_before(self.left))
     }
 
     /// Returns the number of rows above the current one.
@@ -138,6 +139,7 @@ impl<'a> RowCollector<'a> {
     #[inline]
     pub(crate) fn push_run(&mut self, alive: bool, length: u64) -> Result<()> {
         match length {
+            // The bits are `length` ones if `alive`, and otherwise 0.
             ..64 => self.push((u64::from(alive) << length) - u64::from(alive), length as u32),
             _ => self.push_long_run(alive, length),
         }
@@ -160,14 +162,15 @@ impl<'a> RowCollector<'a> {
         self.push_run(false, length)?;
         self.live_cells = self.live_cells.saturating_add(length);
         self.limits.check(Limit::Cells, self.live_cells)?;
-        let start = || Box::new(HigherStates::new(Allowance::unmetered(self.limits)));
-        self.higher.get_or_insert_with(start).push(x, row, state, length)
+        let create = || Box::new(HigherStates::new(Allowance::unmetered(self.limits)));
+        self.higher.get_or_insert_with(create).push(x, row, state, length)
     }
 
     /// Adds a run of at least 64 cells. A dead run takes constant time.
     fn push_long_run(&mut self, alive: bool, length: u64) -> Result<()> {
         check_span(self.column() + u128::from(length))?;
         if alive {
+            // Reject a huge run before spending time on it. It takes a block for every eight cells.
             self.limits.check(Limit::Cells, length)?;
             self.limits.check(Limit::Nodes, length / 8)?;
             (0..length / 64).try_for_each(|_| self.push(u64::MAX, 64))?;
@@ -185,22 +188,22 @@ impl<'a> RowCollector<'a> {
         check_span(self.widest.max(self.row + u128::from(rows)))?;
         // Store the buffered rows if the new row is in another row of blocks.
         if self.tree_row() >> 3 != (self.tree_row() + i128::from(rows)) >> 3 {
-            self.store_band()?;
+            self.store_block_row()?;
         }
         self.row += u128::from(rows);
         self.word = Word::default();
-        self.word_cells = (self.left & 7) as u32;
+        self.word_cells = padding_before(self.left);
         Ok(())
     }
 
     /// Starts again with a first row at (`left`, `top`), keeping the cells so far.
     pub(super) fn restart_at(&mut self, left: i64, top: i64) -> Result<()> {
         self.store_word()?;
-        self.store_band()?;
+        self.store_block_row()?;
         (self.left, self.top) = (left, top);
         self.row = 0;
         self.word = Word::default();
-        self.word_cells = (left & 7) as u32;
+        self.word_cells = padding_before(left);
         Ok(())
     }
 
@@ -208,7 +211,7 @@ impl<'a> RowCollector<'a> {
     pub(crate) fn finish(mut self) -> Result<CellTree> {
         check_span(self.width().max(self.height()))?;
         self.store_word()?;
-        self.store_band()?;
+        self.store_block_row()?;
         let ones = self.blocks.finish()?;
         match self.higher {
             Some(higher) => higher.join(&ones).map(CellTree::from),
@@ -223,7 +226,8 @@ impl<'a> RowCollector<'a> {
         self.finish()?.moved(dx, dy, &allowance)
     }
 
-    /// Returns the current row as a row of the quadtree, which is its y less one.
+    /// Returns the current row as a row of the quadtree. That is its y minus one, because the
+    /// quadtree's blocks start at y = 1.
     fn tree_row(&self) -> i128 {
         i128::from(self.top) - 1 + self.row as i128
     }
@@ -235,16 +239,18 @@ impl<'a> RowCollector<'a> {
         }
         self.live_cells = self.live_cells.saturating_add(self.word.bits.count_ones().into());
         self.limits.check(Limit::Cells, self.live_cells)?;
-        let words = &mut self.band[(self.tree_row() & 7) as usize];
+        let words = &mut self.buffered_rows[(self.tree_row() & 7) as usize];
         words.push(self.word);
         self.word.bits = 0;
-        if words.len() < MAX_ROW_WORDS { Ok(()) } else { self.store_band() }
+        if words.len() < MAX_ROW_WORDS { Ok(()) } else { self.store_block_row() }
     }
 
     /// Turns the eight buffered rows into blocks, from left to right, and empties the buffers.
-    fn store_band(&mut self) -> Result<()> {
+    fn store_block_row(&mut self) -> Result<()> {
         let y = (self.tree_row() >> 3) as i64;
-        let mut rows = self.band.each_ref().map(Vec::as_slice);
+        let mut rows = self.buffered_rows.each_ref().map(Vec::as_slice);
+        // Find the leftmost remaining word of any row, and take the word at that index from each
+        // row. A row that has no word there is dead there.
         while let Some(index) = rows.iter().filter_map(|row| Some(row.first()?.index)).min() {
             let mut words = rows.each_mut().map(|row| match row.split_first() {
                 Some((word, rest)) if word.index == index => {
@@ -254,15 +260,22 @@ impl<'a> RowCollector<'a> {
                 _ => 0,
             });
             transpose_bytes(&mut words);
-            for (x, bits) in ((self.left >> 3) + 8 * index as i64..).zip(words) {
+            let first_block_x = (self.left >> 3) + 8 * index as i64;
+            for (x, bits) in (first_block_x..).zip(words) {
                 self.blocks.push(Block { x, y, bits })?;
             }
         }
-        for row in &mut self.band {
+        for row in &mut self.buffered_rows {
             row.clear();
         }
         Ok(())
     }
+}
+
+/// Returns the number of cells between column `left` and the left edge of its block.
+#[inline]
+fn padding_before(left: i64) -> u32 {
+    (left & 7) as u32
 }
 
 /// Turns eight rows of 64 cells into eight blocks: byte `j` of word `i` goes to byte `i` of word

@@ -25,16 +25,15 @@ pub(super) struct StructLayout {
     pub(super) name: &'static str,
     /// The newest version that can be read.
     pub(super) newest: u32,
-    /// The fields in order, for a format without field names. From version 2, `leaves` stands for
-    /// `blocks`.
+    /// The fields in order, for a format without field names. In version 2, `blocks` takes the
+    /// place of `leaves`.
     pub(super) fields: &'static [&'static str],
-    /// Every name that a field may have in a format with field names.
+    /// The names that are declared to a format that has field names.
     pub(super) keys: &'static [&'static str],
 }
 
-/// Every field name. `table` and `blocks` come first so that slicing can leave them out of
-/// `fields`. With them, the multi-state form of version 1 (see `migrate`) can be read from any
-/// format that has field names.
+/// Every field name: `table`, `blocks`, and then the [`FIELDS`]. With the first two, the
+/// multi-state form of version 1 (see `migrate`) can be read from any format that has field names.
 const KEYS: &[&str] = &[
     "table",
     "blocks",
@@ -48,15 +47,33 @@ const KEYS: &[&str] = &[
     "comments",
     "box",
 ];
+/// The number of names in [`KEYS`] that come before the [`FIELDS`].
+const EXTRA_KEY_COUNT: usize = 2;
+
+/// The fields of a document, in order. A pattern has the first [`PATTERN_FIELD_COUNT`].
+const FIELDS: &[&str] = {
+    let (_, fields) = KEYS.split_at(EXTRA_KEY_COUNT);
+    fields
+};
+const PATTERN_FIELD_COUNT: usize = 5;
 
 pub(super) const DOCUMENT: StructLayout =
-    StructLayout { name: "Document", newest: 2, fields: KEYS.split_at(2).1, keys: KEYS };
+    StructLayout { name: "Document", newest: 2, fields: FIELDS, keys: KEYS };
 pub(super) const PATTERN: StructLayout = StructLayout {
     name: "Pattern",
     newest: 2,
-    fields: DOCUMENT.fields.split_at(5).0,
-    keys: KEYS.split_at(7).0,
+    fields: first_names(FIELDS, PATTERN_FIELD_COUNT),
+    keys: first_names(KEYS, EXTRA_KEY_COUNT + PATTERN_FIELD_COUNT),
 };
+
+/// Returns `&names[..count]`, which cannot be written in a constant.
+pub(super) const fn first_names(
+    names: &'static [&'static str],
+    count: usize,
+) -> &'static [&'static str] {
+    let (first, _) = names.split_at(count);
+    first
+}
 
 /// A serde seed and visitor that reads a [`Document`] in one [`StructLayout`].
 pub(super) struct DocumentLoader<'a> {
@@ -124,7 +141,8 @@ impl LoadedFields {
         let limits = &reader.limits;
         let cells: CellTree = match (self.leaves, self.blocks, self.levels) {
             (Some(leaves), None, Some(levels)) => {
-                nodes::build_tree(leaves.into_iter().map(|leaf| leaf.0), levels, limits)?.into()
+                nodes::build_tree(leaves.into_iter().map(|StoredLeaf(bits)| bits), levels, limits)?
+                    .into()
             }
             (None, Some(blocks), Some(levels)) => {
                 nodes::build_state_tree(blocks, levels, limits)?.into()
@@ -136,11 +154,13 @@ impl LoadedFields {
             }
         };
 
-        let mut stored = self.rule.unwrap_or_else(|| "Life".to_owned());
+        // The stored rule is its name, followed by the lines of any rule table. The multi-state
+        // form of version 1 has the table in a field of its own.
+        let mut stored_rule = self.rule.unwrap_or_else(|| "Life".to_owned());
         if let Some(table) = self.table {
-            stored.extend(["\n", &table]);
+            stored_rule.extend(["\n", &table]);
         }
-        let (name, embedded) = split_stored(&stored, limits)?;
+        let (name, embedded) = split_stored(&stored_rule, limits)?;
         let pattern = match reader.apply_rule_override(
             &cells,
             RuleString::new(name).ok().as_ref(),
@@ -245,8 +265,9 @@ impl<'de> DeserializeSeed<'de> for FieldSeed<'_> {
             "name" | "author" => {
                 let label = Option::<String>::deserialize(value)?.unwrap_or_default();
                 loader.failure.to_serde(loader.charge(&label))?;
-                let Document { name: title, author, .. } = &mut loaded.document;
-                *(if name == "name" { title } else { author }) = text::clean_label(&label);
+                let document = &mut loaded.document;
+                let field = if name == "name" { &mut document.name } else { &mut document.author };
+                *field = text::clean_label(&label);
             }
             "comments" => {
                 let lines = loader.list(PhantomData, |line: &String| loader.charge(line));

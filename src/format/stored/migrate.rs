@@ -17,19 +17,22 @@
 use serde::de::DeserializeSeed;
 use serde::{Deserialize, Deserializer};
 
-use super::load::{DocumentLoader, StructLayout};
+use super::load::{DocumentLoader, StructLayout, first_names};
 use crate::format::{Document, Reader};
 use crate::pattern::Pattern;
 
-/// The fields of the old document, in order. The old pattern has the first six.
+/// The fields of the old document, in order.
 const FIELDS: &[&str] =
     &["version", "blocks", "levels", "rule", "table", "generation", "name", "author", "comments"];
+
+/// The fields of the old pattern, which end with `generation`.
+const PATTERN_FIELDS: &[&str] = first_names(FIELDS, 6);
 
 const PATTERN: StructLayout = StructLayout {
     name: "MultistatePattern",
     newest: 1,
-    fields: FIELDS.split_at(6).0,
-    keys: FIELDS.split_at(6).0,
+    fields: PATTERN_FIELDS,
+    keys: PATTERN_FIELDS,
 };
 const DOCUMENT: StructLayout =
     StructLayout { name: "MultistateDocument", newest: 1, fields: FIELDS, keys: FIELDS };

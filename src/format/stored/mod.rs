@@ -46,6 +46,10 @@ pub(super) fn read_json(_: &mut Source<'_>, _: &Reader) -> Result<Document> {
 
 /// Fails if every reader would reject `document` under `limits`, whatever the format.
 pub(super) fn check_size(document: &Document, limits: &Limits) -> Result<()> {
+    /// An allowance for the header, which includes the first `RULE_BYTES_IN_HEADER` of the rule.
+    const HEADER_BYTES: u64 = 512;
+    const RULE_BYTES_IN_HEADER: usize = 256;
+
     let pattern = document.pattern();
     let tree = pattern.occupied();
     let rule = pattern.rule();
@@ -60,12 +64,13 @@ pub(super) fn check_size(document: &Document, limits: &Limits) -> Result<()> {
         let lines = 1 + (text.len() / MIN_TEXT_PIECE_BYTES) as u64;
         text.len() as u64 + lines * ("!Author: ".len() as u64 + text::LINE_OVERHEAD_BYTES)
     };
-    // The fixed 512 bytes cover the header with a rule of up to 256 bytes.
-    let rule_length = rule.to_string().len().saturating_sub(256) as u64;
-    let header = 512 + rule_length + u64::from(tree.root_level()) + pattern.generation().digits();
+    let extra_rule_bytes = rule.to_string().len().saturating_sub(RULE_BYTES_IN_HEADER) as u64;
+    // The root's level bounds the digits of the position.
+    let number_bytes = u64::from(tree.root_level()) + pattern.generation().digits();
+    let header_bytes = HEADER_BYTES + extra_rule_bytes + number_bytes;
     let texts =
         document.texts().map(String::as_str).chain(rule.stored_text().unwrap_or_default().lines());
-    text::check_size(header + texts.map(tagged_size).sum::<u64>(), limits)
+    text::check_size(header_bytes + texts.map(tagged_size).sum::<u64>(), limits)
 }
 
 /// A pattern or a document that has passed [`check_size`], and so can be serialized.
@@ -82,7 +87,8 @@ impl Serialize for SerializablePattern<'_> {
         };
         let mut fields = serializer.serialize_struct(layout.name, layout.fields.len())?;
         let rule = pattern.rule();
-        fields.serialize_field("version", &if rule.is_two_state() { 1u32 } else { 2 })?;
+        let version: u32 = if rule.is_two_state() { 1 } else { 2 };
+        fields.serialize_field("version", &version)?;
         fields.serialize_field("rule", &rule)?;
         fields.serialize_field("generation", &pattern.generation())?;
         if rule.is_two_state() {

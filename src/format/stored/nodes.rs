@@ -4,10 +4,10 @@
 //! "leaves": ["0000000000070402"], "levels": [[[0, 0, 0, 1]]]
 //! ```
 //!
-//! `leaves` lists the distinct 8x8 leaves; a pattern with more than two states has `blocks`
-//! instead. `levels` has a list of nodes for each level, from the 16x16 nodes up to the root, which
-//! is alone in the last list. A node is the numbers of its NW, NE, SW and SE quadrants in the list
-//! below. Numbers start at 1, and 0 is an empty quadrant.
+//! `leaves` lists the distinct 8x8 leaves; a pattern whose rule is not a two-state rule has
+//! `blocks` instead. `levels` has a list of nodes for each level, from the 16x16 nodes up to the
+//! root, which is alone in the last list. A node is the numbers of its NW, NE, SW and SE quadrants
+//! in the list below. Numbers start at 1, and 0 is an empty quadrant.
 
 use std::fmt::{self, Write as _};
 
@@ -58,8 +58,9 @@ impl de::Visitor<'_> for LeafVisitor {
     }
 
     fn visit_str<E: de::Error>(self, digits: &str) -> Result<u64, E> {
-        let is_whole = digits.len() == 16 && !digits.starts_with('+');
-        u64::from_str_radix(digits, 16).ok().filter(|_| is_whole).ok_or_else(|| {
+        // `from_str_radix` would also accept fewer digits, or a leading `+`.
+        let has_16_digits = digits.len() == 16 && !digits.starts_with('+');
+        u64::from_str_radix(digits, 16).ok().filter(|_| has_16_digits).ok_or_else(|| {
             E::custom(format!("a leaf is 16 hexadecimal digits, not {}", text::quoted(digits)))
         })
     }
@@ -122,6 +123,7 @@ pub(super) struct LevelsField<'a>(pub(super) &'a Tree);
 
 impl Serialize for LevelsField<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // An empty tree has no levels, so its range is empty.
         let last = if self.0.is_empty() { LEAF_LEVEL } else { self.0.root_level() };
         serializer.collect_seq((MIN_ROOT_LEVEL..last + 1).map(|level| &self.0.nodes(level)[1..]))
     }
@@ -144,8 +146,9 @@ pub(super) fn build_tree(
     let mut level = LEAF_LEVEL;
     for nodes in levels {
         level += 1;
-        let join = |node: StoredNode| {
-            let mut quadrants = node.map(|number| number.0);
+        let build_node = |node: StoredNode| {
+            let mut quadrants = node.map(|SmallNumber(number)| number);
+            // Replace each stored number with that node's id in the new tree.
             for quadrant in quadrants.iter_mut().filter(|number| **number != EMPTY) {
                 *quadrant = *ids.get(*quadrant as usize - 1).ok_or_else(|| {
                     malformed(format!(
@@ -155,8 +158,9 @@ pub(super) fn build_tree(
             }
             builder.node(level, quadrants)
         };
-        ids = nodes.into_iter().map(join).collect::<Result<_>>()?;
+        ids = nodes.into_iter().map(build_node).collect::<Result<_>>()?;
     }
+    // The last level has only the root.
     builder.finish(level, ids[0])
 }
 
@@ -167,7 +171,7 @@ pub(super) fn build_state_tree(
     limits: &Limits,
 ) -> Result<StateTree> {
     let mut numbers = BlockNumbers::new(&Allowance::unmetered(limits));
-    let leaves = blocks.into_iter().map(|block| numbers.number(&block.0).map(u64::from));
+    let leaves = blocks.into_iter().map(|StoredBlock(block)| numbers.number(&block).map(u64::from));
     let leaves = leaves.collect::<Result<Vec<_>>>()?;
     numbers.finish(build_tree(leaves.into_iter(), levels, limits)?)
 }

@@ -22,6 +22,9 @@ const CLOSING: [char; 3] = [']', '}', ')'];
 /// The limit on nested brackets, including the parentheses of calls such as `np.array(…)`.
 const MAX_DEPTH: usize = 8;
 
+/// The most brackets in a file's first line that are tested for opening an array.
+const MAX_TESTED_BRACKETS: usize = 20;
+
 /// The start and end of each kind of *filler*: text between brackets that does not affect the
 /// cells.
 const FILLERS: [(&str, &str); 8] = [
@@ -44,9 +47,10 @@ fn skip_filler(mut text: &str) -> &str {
         };
         let rest = &text[start.len()..];
         // The parenthesis after NumPy's `dtype` closes the call, so it must not be skipped.
-        let length = if end == ")" { 0 } else { end.len() };
+        let skipped_end_bytes = if end == ")" { 0 } else { end.len() };
         match rest.find(end) {
-            Some(at) => text = &rest[at + length..],
+            Some(at) => text = &rest[at + skipped_end_bytes..],
+            // A line comment may end with the file.
             None if end == "\n" => text = &rest[rest.len()..],
             None => return text,
         }
@@ -60,14 +64,16 @@ pub(super) fn start(text: &str) -> Option<usize> {
         text.lines().next().filter(|line| !line.starts_with(|ch: char| ch.is_ascii_digit()))?;
     // Search only after the `=`, because a type may have brackets too, as in
     // `board: [[u8; 3]; 3] =`.
-    let label = line.split(['=', ',', '"', '\'']).next()?;
-    let from = if line[label.len()..].starts_with('=') { label.len() + 1 } else { 0 };
-    line[from..].match_indices(OPENING).map(|(at, _)| from + at).take(20).find(|&at| {
+    let declaration = line.split(['=', ',', '"', '\'']).next()?;
+    let is_assignment = line[declaration.len()..].starts_with('=');
+    let from = if is_assignment { declaration.len() + 1 } else { 0 };
+    let brackets = line[from..].match_indices(OPENING).map(|(at, _)| from + at);
+    brackets.take(MAX_TESTED_BRACKETS).find(|&at| {
         let inside = skip_filler(&text[at + 1..]);
-        let stands_alone = line[from..at].chars().all(is_blank);
+        let is_first_in_value = line[from..at].chars().all(is_blank);
         inside.starts_with(OPENING)
             || inside.starts_with(is_quote)
-            || (stands_alone && (from == 0 || inside.starts_with(['0', '1'])))
+            || (is_first_in_value && (!is_assignment || inside.starts_with(['0', '1'])))
     })
 }
 
@@ -83,9 +89,10 @@ pub(super) fn first_row_bracket(mut text: &str) -> Option<char> {
 /// not count, and neither does an object that wraps a board, as in `{"board": [[…]]}`.
 pub(crate) fn is_object(text: &str) -> bool {
     let Some(inside) = text.strip_prefix('{').map(skip_filler) else { return false };
-    match inside.strip_prefix('"').map(|key| key.split_once('"')) {
-        Some(Some((_, rest))) => !rest.trim_start().starts_with([',', '}']),
-        _ => !inside.starts_with(['[', '{', '(', '\'', '“', '‘', '0', '1']),
+    match inside.strip_prefix('"').and_then(|string| string.split_once('"')) {
+        // A string before a comma or the closing brace is a row, and not a key.
+        Some((_, after_string)) => !after_string.trim_start().starts_with([',', '}']),
+        None => !inside.starts_with(['[', '{', '(', '\'', '“', '‘', '0', '1']),
     }
 }
 
@@ -118,12 +125,14 @@ pub(super) fn walk<'a>(
             if closers.pop() != Some(bracket) {
                 return reject(&format!("unexpected character {bracket:?} in the array"));
             }
+            // A row's own bracket leaves `row_depth - 1` brackets open, so fewer mean that the list
+            // around the rows has closed.
             has_ended |= row_depth > Some(closers.len() + 1);
             // If no outer bracket encloses the rows, only a blank line can separate two boards, so
             // report blank lines.
-            let passed = after_bracket[..after_bracket.len() - rest.len()].split_inclusive('\n');
-            for blank in passed
-                .skip(1)
+            let skipped = &after_bracket[..after_bracket.len() - rest.len()];
+            let later_lines = skipped.split_inclusive('\n').skip(1);
+            for blank in later_lines
                 .filter(|line| closers.is_empty() && line.trim_start_matches([' ', '\t']) == "\n")
             {
                 visit(GridItem::Blank(lines.skip_to(blank)))?;
@@ -131,11 +140,14 @@ pub(super) fn walk<'a>(
             continue;
         };
         closers.push(CLOSING[kind]);
-        let end = rest.find(|ch| OPENING.contains(&ch) || CLOSING.contains(&ch));
-        let (inside, next) = rest.split_at(end.unwrap_or(rest.len()));
+        let next_bracket = rest.find(|ch| OPENING.contains(&ch) || CLOSING.contains(&ch));
+        let (inside, next) = rest.split_at(next_bracket.unwrap_or(rest.len()));
         if !next.starts_with(CLOSING) {
-            // These are not the innermost brackets, or the file is cut off.
-            rest = if next.is_empty() { next } else { rest };
+            // These are not the innermost brackets, or the file is cut off. In the second case,
+            // skip to its end, so that the error is reported there.
+            if next.is_empty() {
+                rest = next;
+            }
             continue;
         }
         rest = next;
@@ -144,12 +156,13 @@ pub(super) fn walk<'a>(
         }
         // Whether these brackets are outermost, with no other pair after them.
         let is_alone = closers.len() == 1 && !skip_filler(&rest[1..]).starts_with(OPENING);
-        let several = split_rows(inside, is_alone, &mut lines)?;
-        has_ended = several.is_some();
-        match several {
+        let inner_rows = split_rows(inside, is_alone, &mut lines)?;
+        // Brackets that hold several rows must hold the whole board.
+        has_ended = inner_rows.is_some();
+        match inner_rows {
             Some(_) if rows > 0 => return reject("expected one mark for each cell of this row"),
-            Some(several) => {
-                for row in several.take(max_rows) {
+            Some(inner_rows) => {
+                for row in inner_rows.take(max_rows) {
                     visit(GridItem::Row(lines.skip_to(row)))?;
                 }
             }
@@ -162,7 +175,7 @@ pub(super) fn walk<'a>(
         rows += 1;
     }
     // A programming exercise may follow its input with an `Output` section, which is kept as
-    // comments.
+    // comments. Any other text, or another `Input` section, suggests a second board.
     lines.skip_to(skip_filler(rest.trim_start_matches([';', '.'])));
     for (index, line) in lines.filter(|line| !line.text().is_empty()).enumerate() {
         let starts = |word| strip_prefix_ignoring_case(line.text(), word).is_some();
@@ -188,13 +201,14 @@ fn split_rows<'a>(
     let next_string =
         |text: &'a str| skip_filler(text).strip_prefix(is_quote)?.split_once(is_quote);
     let strings = std::iter::successors(next_string(inside), move |(_, rest)| next_string(rest));
-    // If there are no strings, or each is a single mark, then strings are not rows.
+    // If there are no strings, or each is a single cell, then strings are not rows.
     if strings.clone().all(|(string, _)| mark_of(string).is_some()) {
         let has_lines = is_alone && inside.trim_end().contains('\n') && !inside.contains(',');
         let rows = inside.split([';', '\n']).map(str::trim).filter(|row| !row.is_empty());
         return Ok((inside.contains(';') || has_lines).then(|| Box::new(rows) as _));
     }
-    match strings.clone().last().map(|(_, rest)| skip_filler(rest)) {
+    let after_last_string = strings.clone().last().map(|(_, rest)| skip_filler(rest));
+    match after_last_string {
         None | Some("") => Ok(Some(Box::new(strings.map(|(string, _)| string)))),
         Some(stray) => {
             Err(lines.skip_to(stray).start.attach_to(malformed("expected a row in quotes")))

@@ -3,7 +3,8 @@
 //! A *mark* is the character that gives a cell's value. Marks may be adjacent (`.O.`), or have a
 //! separator between them (`0,1,0` or `0 1 0`). [`TextGrid::read_cells`] detects the layout from
 //! the first rows, and passes each cell to the caller's [`CellSink`], which decides what each mark
-//! means. The [parent module](super) defines the other terms.
+//! means. A *gap* is a blank, a quote, a comma or a semicolon. The [parent module](super) defines
+//! the other terms.
 
 use super::lines::{
     check_title, is_comment, is_gap, is_quote, is_shaped_like_row, names_columns,
@@ -71,7 +72,7 @@ impl TextGrid<'_> {
         let mut rows = RowParser {
             cells,
             layout: &layout,
-            known: Vec::new(),
+            known_marks: Vec::new(),
             width: 0,
             height: 0,
             is_ragged: false,
@@ -88,9 +89,10 @@ impl TextGrid<'_> {
         // With the width and the marks known, check that no title or comment just above the rows
         // could be a row.
         for title in self.titles.iter().filter(|_| self.bracket.is_none()) {
-            let (text, first) = (title.text(), self.titles[0].text());
+            let text = title.text();
+            let first_title = self.titles[0].text();
             let is_underline =
-                text.len() == first.len() && text.chars().all(|ch| "=-".contains(ch));
+                text.len() == first_title.len() && text.chars().all(|ch| "=-".contains(ch));
             if !is_underline && !names_columns(text, self.is_mark) {
                 check_title(title, rows.width, layout.separator, &rows.marks())?;
             }
@@ -115,6 +117,8 @@ impl TextGrid<'_> {
         let space_is_mark = (self.is_mark)(' ');
         // If a board has no mark for dead cells, they are presumably left blank.
         let blanks_are_cells = space_is_mark || (has_dead_cells && !has_dead_mark);
+        // Where blanks are cells, try a comma and then a tab. Otherwise the separator is a space if
+        // the first row of several characters has a blank inside it.
         let separator = self.separator.or(match blanks_are_cells {
             true if rows().any(|row| row.contains(',')) => Some(','),
             true if any_row_has(|ch| ch == '\t') => Some('\t'),
@@ -129,12 +133,13 @@ impl TextGrid<'_> {
             && (space_is_mark || !has_digits || separator.is_some_and(|ch| ch != ' '))
             && (separator.is_some() || !rows().any(|row| row.contains(is_quote)));
         // Tests whether any even column (`parity` 0) or any odd column (`parity` 1) has a mark.
-        let is_used = |parity| rows().any(|row| !row.chars().skip(parity).step_by(2).all(is_blank));
+        let has_mark_in_columns =
+            |parity| rows().any(|row| !row.chars().skip(parity).step_by(2).all(is_blank));
         if blanks_are_cells
             && separator.is_none()
             && !(is_declared_grid || space_is_mark)
             && any_row_has(is_blank)
-            && !(is_used(0) && is_used(1))
+            && !(has_mark_in_columns(0) && has_mark_in_columns(1))
         {
             let cause = "the spaces are ambiguous: marks stand only in every second column, so the others \
                          are either dead cells or only spacing; read the file as a grid to take them for \
@@ -177,12 +182,13 @@ struct RowParser<'r, C> {
     cells: &'r mut C,
     layout: &'r RowLayout,
     /// The marks seen so far, each with its bit.
-    known: Vec<(char, bool)>,
+    known_marks: Vec<(char, bool)>,
     /// The number of cells in the longest row so far.
     width: u64,
     height: u64,
     /// Whether the rows so far differ in length.
     is_ragged: bool,
+    /// The indent of the first row.
     first_indent: Option<usize>,
     /// The position of the first row whose indent differs from `first_indent`.
     other_indent: Option<TextPosition>,
@@ -194,15 +200,15 @@ impl<C: CellSink> RowParser<'_, C> {
         let &RowLayout { separator, blanks_are_cells, .. } = self.layout;
         // The indent is the text before the first cell: whitespace, or a spreadsheet's empty
         // columns.
-        let start = match separator {
+        let unindented = match separator {
             _ if !blanks_are_cells => row.raw.trim_start_matches(is_gap),
             None => row.raw.trim_start_matches('\t'),
             Some(_) => &row.raw,
         };
-        let text = if blanks_are_cells { start } else { start.trim_end_matches(is_gap) };
-        let before = row.raw[..row.raw.len() - start.len()].chars();
+        let text = if blanks_are_cells { unindented } else { unindented.trim_end_matches(is_gap) };
+        let indent_chars = row.raw[..row.raw.len() - unindented.len()].chars();
         // If there is a separator, only empty columns count, and whitespace does not.
-        let indent = before
+        let indent = indent_chars
             .filter(|&ch| separator.is_none_or(|separator| ch == separator && ch != ' '))
             .count();
         if *self.first_indent.get_or_insert(indent) != indent {
@@ -214,7 +220,8 @@ impl<C: CellSink> RowParser<'_, C> {
         let length = match (separator, only_mark) {
             (Some(separator), _) => self.parse_separated(row, text, separator)?,
             (None, Some(mark)) => {
-                self.push_mark(mark).map(|()| 1).map_err(|error| row.start.attach_to(error))?
+                self.push_mark(mark).map_err(|error| row.start.attach_to(error))?;
+                1
             }
             (None, None) => self.parse_adjacent(row, text)?,
         };
@@ -241,7 +248,7 @@ impl<C: CellSink> RowParser<'_, C> {
 
     /// Returns the marks seen so far.
     fn marks(&self) -> Vec<char> {
-        self.known.iter().map(|&(mark, _)| mark).collect()
+        self.known_marks.iter().map(|&(mark, _)| mark).collect()
     }
 
     /// Fails if `comment` could also be a row.
@@ -264,6 +271,7 @@ impl<C: CellSink> RowParser<'_, C> {
     /// their number.
     fn parse_separated(&mut self, row: &Line<'_>, text: &str, separator: char) -> Result<u64> {
         let cells = split_at_separator(text, separator);
+        // Several spaces in a row are one separator, so they enclose no empty cells.
         cells.filter(|cell| separator != ' ' || !cell.is_empty()).try_fold(0, |length, cell| {
             let cell = cell.trim_matches(|ch| is_blank(ch) || is_quote(ch));
             let mark = mark_of(cell).ok_or_else(|| {
@@ -289,7 +297,7 @@ impl<C: CellSink> RowParser<'_, C> {
                 .as_bytes()
                 .first_chunk()
                 .and_then(|chunk| pack(chunk, self.ascii_mark(false)?, self.ascii_mark(true)?));
-            let (taken, cells, bytes) = match word {
+            let (result, cell_count, byte_count) = match word {
                 Some(word) => (self.cells.push(word, 64), 64, 64),
                 // Skip invisible characters: Ctrl-Z, the zero-width space and the byte order mark.
                 None if matches!(mark, '\u{1a}' | '\u{200b}' | '\u{feff}') => {
@@ -300,25 +308,26 @@ impl<C: CellSink> RowParser<'_, C> {
                     (self.push_mark(if mark == '\u{a0}' { ' ' } else { mark }), 1, mark.len_utf8())
                 }
             };
-            taken.map_err(|error| row.position_of(text).attach_to(error))?;
-            length += cells;
-            text = &text[bytes..];
+            result.map_err(|error| row.position_of(text).attach_to(error))?;
+            length += cell_count;
+            text = &text[byte_count..];
         }
         Ok(length)
     }
 
     /// Returns the first ASCII mark seen that stands for `bit`.
     fn ascii_mark(&self, bit: bool) -> Option<u8> {
-        let found = self.known.iter().find(|&&(mark, mark_bit)| mark_bit == bit && mark.is_ascii());
+        let found =
+            self.known_marks.iter().find(|&&(mark, mark_bit)| mark_bit == bit && mark.is_ascii());
         found.map(|&(mark, _)| mark as u8)
     }
 
     /// Appends one cell, asking [`CellSink::bit_of`] for its bit if `mark` is new.
     #[inline]
     fn push_mark(&mut self, mark: char) -> Result<()> {
-        let bit = match self.known.iter().find(|&&(known, _)| known == mark) {
+        let bit = match self.known_marks.iter().find(|&&(known, _)| known == mark) {
             Some(&(_, bit)) => bit,
-            None => self.cells.bit_of(mark).inspect(|&bit| self.known.push((mark, bit)))?,
+            None => self.cells.bit_of(mark).inspect(|&bit| self.known_marks.push((mark, bit)))?,
         };
         self.cells.push(bit.into(), 1)
     }
@@ -328,11 +337,13 @@ impl<C: CellSink> RowParser<'_, C> {
 /// `zero` or `one`.
 #[inline]
 pub(crate) fn pack(marks: &[u8; 64], zero: u8, one: u8) -> Option<u64> {
-    // Without an early exit, each of these loops compiles to a few vector instructions.
+    // Without an early exit, each of these loops compiles to a few vector instructions. `strays` is
+    // nonzero if any mark differs from both `zero` and `one`.
     let strays = marks.iter().fold(0, |strays, mark| strays | (mark ^ zero).min(mark ^ one));
     let ones = marks.map(|mark| u8::from(mark == one));
+    let (groups_of_eight, _) = ones.as_chunks::<8>();
     // The multiplication gathers the low bits of eight bytes into the top byte.
-    let word = ones.as_chunks::<8>().0.iter().rev().fold(0, |word, &eight| {
+    let word = groups_of_eight.iter().rev().fold(0, |word, &eight| {
         word << 8 | u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56
     });
     (strays == 0).then_some(word)

@@ -14,6 +14,9 @@ use super::{DEAD_MARKS, DETECTION_WINDOW_BYTES, TextGrid};
 use crate::base::text::{Line, is_blank, quoted, strip_prefix_ignoring_case};
 use crate::base::{Error, Result};
 
+/// The most words of a title that [`check_title`] hides, since hiding each one copies the title.
+const MAX_HIDDEN_WORDS: usize = 100;
+
 pub(super) fn is_quote(character: char) -> bool {
     matches!(character, '"' | '\'' | '‘' | '’' | '“' | '”')
 }
@@ -36,13 +39,14 @@ fn is_in_hash_picture(character: char) -> bool {
 /// words.
 fn words(line: &str, is_mark: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
     line.split(|ch: char| !ch.is_alphabetic()).filter(move |run| {
-        let others = || run.chars().filter(|&ch| !is_mark(ch));
+        let non_marks = || run.chars().filter(|&ch| !is_mark(ch));
         let is_value = run.eq_ignore_ascii_case("true") || run.eq_ignore_ascii_case("false");
-        let rest = run.strip_prefix(|ch: char| ch.is_uppercase() && !is_mark(ch));
-        let is_capitalized =
-            rest.is_some_and(|rest| rest.len() > 1 && rest.chars().all(char::is_lowercase));
-        let is_varied = others().min() != others().max();
-        !is_value && (is_capitalized || (is_varied && 2 * others().count() >= run.chars().count()))
+        let after_capital = run.strip_prefix(|ch: char| ch.is_uppercase() && !is_mark(ch));
+        let is_capitalized = after_capital
+            .is_some_and(|rest| rest.len() > 1 && rest.chars().all(char::is_lowercase));
+        let is_varied = non_marks().min() != non_marks().max();
+        !is_value
+            && (is_capitalized || (is_varied && 2 * non_marks().count() >= run.chars().count()))
     })
 }
 
@@ -59,13 +63,16 @@ pub(crate) fn is_comment(line: &str) -> bool {
     let is_mostly_drawn =
         || 2 * non_gaps().filter(|&ch| is_in_hash_picture(ch)).count() > non_gaps().count();
     match rest.split_once(is_blank) {
+        // A line with no blank is a comment, such as `#Glider`, unless it looks drawn.
         None => {
             !line.ends_with('#')
                 && !is_mostly_drawn()
                 && !rest.chars().all(|ch| "OoXx*01.".contains(ch))
         }
+        // The line has a common tag, or is `#`, a blank and a single word.
         Some(("C" | "c" | "D" | "P", _)) => true,
         Some(("", word)) if word.len() > 1 && !word.contains([' ', '\t', '#']) => true,
+        // Any other line is a comment if it has a word or does not look drawn.
         _ => words(line, |_| false).next().is_some() || !is_mostly_drawn(),
     }
 }
@@ -81,8 +88,8 @@ pub(crate) fn is_name(comment: &str) -> bool {
 /// spreadsheet error such as `#N/A`.
 pub(crate) fn is_error_cell(line: &str) -> bool {
     const ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"];
-    let halves = line.split_once([',', ';', '\t']);
-    halves.is_some_and(|(cell, rest)| ERRORS.contains(&cell) && !rest.contains(char::is_lowercase))
+    line.split_once([',', ';', '\t'])
+        .is_some_and(|(cell, rest)| ERRORS.contains(&cell) && !rest.contains(char::is_lowercase))
 }
 
 /// Returns the nonblank lines in the first [`DETECTION_WINDOW_BYTES`] bytes of `text`, trimmed.
@@ -100,18 +107,20 @@ pub(crate) fn starts_row(text: &str, is_mark: &dyn Fn(char) -> bool) -> bool {
     let first = lines.clone().next().unwrap_or_default();
     let is_as_wide = |row: &str| row.chars().count() == first.chars().count();
     // Examine the leading lines that could be comments or rows drawn with `#`.
-    let fits = |line: &&str| {
+    let is_comment_or_hash_row = |line: &&str| {
         line.starts_with('#') || is_comment(line) || line.chars().all(is_in_hash_picture)
     };
     let (comments, rows): (Vec<_>, Vec<_>) =
-        lines.clone().take_while(fits).partition(|line| is_comment(line));
+        lines.clone().take_while(is_comment_or_hash_row).partition(|line| is_comment(line));
     let is_banner =
         first.chars().all(|ch| ch == '#') && !rows.get(1).is_some_and(|row| is_as_wide(row));
     if is_banner && lines.clone().nth(1).is_some_and(is_comment) {
         return false;
     }
-    match lines.clone().find(|line| !fits(line)) {
+    match lines.clone().find(|line| !is_comment_or_hash_row(line)) {
+        // A `#` in a row that starts with a dead cell shows that the board is drawn with `#`.
         _ if rows.iter().any(|row| row.contains('#') && !row.starts_with('#')) => true,
+        // No other kind of line follows, so the majority decides.
         None => rows.iter().filter(|row| row.len() > 1).count() > comments.len(),
         // A board in other marks follows. If the first line resembles its rows, treat that line as
         // a row too, so that the file is rejected instead of losing a row.
@@ -214,16 +223,20 @@ pub(super) fn check_title(
         // Real column names are longer than one mark, and are all different.
         Some(separator) => {
             let cells = cells_of(text, separator);
-            let values = cells.iter().filter(|cell| mark_of(cell).is_some()).count();
-            let repeats = FxHashSet::from_iter(&cells).len() < cells.len();
+            let single_marks = cells.iter().filter(|cell| mark_of(cell).is_some()).count();
+            let has_repeats = FxHashSet::from_iter(&cells).len() < cells.len();
             cells.len() as u64 == width
-                && (2 * values > cells.len() || repeats || (values > 0 && separator != ' '))
+                && (2 * single_marks > cells.len()
+                    || has_repeats
+                    || (single_marks > 0 && separator != ' '))
         }
         // A title such as `Glider` or `Level 1` is not a row, even if it has the same length as
         // one.
         None => {
-            let letters = text.to_lowercase();
-            let letters = letters.chars().filter(|ch| ch.is_alphabetic() && !marks.contains(ch));
+            let lowercase = text.to_lowercase();
+            let letters = lowercase.chars().filter(|ch| ch.is_alphabetic() && !marks.contains(ch));
+            // A word starts with a capital and two small letters, and has at least three different
+            // letters that are not marks.
             let is_capitalized = text.starts_with(char::is_uppercase)
                 && text.chars().skip(1).take(2).all(char::is_lowercase);
             let is_word = is_capitalized && FxHashSet::from_iter(letters).len() > 2;
@@ -233,16 +246,15 @@ pub(super) fn check_title(
     // Look for a row beside the words, as in `Input: 0 1 0` or a row with a remark after it. Hide
     // the words, and then search for a run of two or more marks that are not all dead. Digits count
     // only if the run is as wide as a row, since a title may contain a number.
-    let rest = words(text, |ch| marks.contains(&ch))
-        .take(100)
+    let without_words = words(text, |ch| marks.contains(&ch))
+        .take(MAX_HIDDEN_WORDS)
         .fold(text.to_owned(), |rest, word| rest.replacen(word, "?", 1));
-    let holds_row = rest
-        .split(|ch| if is_gap(ch) { separator.is_none() } else { !marks.contains(&ch) })
-        .any(|part| {
-            let count = part.chars().filter(|&ch| !is_gap(ch)).count() as u64;
-            let mut live = part.chars().filter(|ch| !is_gap(*ch) && !DEAD_MARKS.contains(ch));
-            count > 1 && live.any(|ch| count >= width || !ch.is_ascii_digit())
-        });
+    let ends_run = |ch| if is_gap(ch) { separator.is_none() } else { !marks.contains(&ch) };
+    let holds_row = without_words.split(ends_run).any(|run| {
+        let mark_count = run.chars().filter(|&ch| !is_gap(ch)).count() as u64;
+        let mut not_dead = run.chars().filter(|ch| !is_gap(*ch) && !DEAD_MARKS.contains(ch));
+        mark_count > 1 && not_dead.any(|ch| mark_count >= width || !ch.is_ascii_digit())
+    });
     if is_row || holds_row { Err(ambiguous_title_error(title)) } else { Ok(()) }
 }
 

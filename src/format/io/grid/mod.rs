@@ -10,6 +10,7 @@
 //! ```
 //!
 //! - A *mark* is the character that gives one cell's value, such as `.`, `O` or `1`.
+//! - A *gap* is a character that may stand between marks: a blank, a quote, a comma or a semicolon.
 //! - A *separator* is the character between the cells of a row, if there is one.
 //! - A *title* is a line above the rows that is not a comment and could not be a row, such as
 //!   `Glider`.
@@ -54,6 +55,10 @@ const MAX_TITLES: usize = 20;
 /// The number of rows from which the layout is detected. Fewer are used if they are long. All later
 /// rows must have the same layout.
 const SAMPLE_ROWS: usize = 1000;
+
+/// Rows are added to the sample until it has this many bytes and at least [`MIN_SAMPLE_ROWS`] rows.
+const SAMPLE_BYTES: usize = 4 * DETECTION_WINDOW_BYTES;
+const MIN_SAMPLE_ROWS: usize = 4;
 
 /// A text grid whose head and first rows have been examined.
 pub(crate) struct TextGrid<'a> {
@@ -101,6 +106,13 @@ pub(crate) enum GridItem<'a> {
     Blank(Line<'a>),
 }
 
+/// The lines with no marks between two rows.
+#[derive(Clone)]
+struct BlankRun<'a> {
+    first: Line<'a>,
+    count: u64,
+}
+
 impl<'a> TextGrid<'a> {
     /// Splits `text` into its head and body, samples the first rows and finds the separator.
     ///
@@ -124,12 +136,14 @@ impl<'a> TextGrid<'a> {
             is_mark,
         };
         let mut lines = text.lines();
+        // `rest` is the text from the start of `line` to the end of the file.
         while let (rest, Some(line)) = (lines.rest(), lines.next()) {
             let text = line.text();
             if text.chars().all(is_gap) {
                 continue;
             }
             if let Some(named) = strip_prefix_ignoring_case(text.trim_matches('"'), "sep=") {
+                // A tab after `sep=` has been trimmed from the line.
                 grid.separator = named.chars().next().or(Some('\t'));
             } else if grid.is_comment(&line)? {
                 grid.head.push(line);
@@ -152,7 +166,7 @@ impl<'a> TextGrid<'a> {
         let mut bytes = 0;
         grid.walk(SAMPLE_ROWS, &mut |item| {
             if let GridItem::Row(row) = item
-                && (bytes < 4 * DETECTION_WINDOW_BYTES || sample.len() < 4)
+                && (bytes < SAMPLE_BYTES || sample.len() < MIN_SAMPLE_ROWS)
             {
                 bytes += row.raw.len();
                 sample.push(row);
@@ -223,8 +237,8 @@ impl<'a> TextGrid<'a> {
 
     /// Calls `visit` with each row and comment of the body. Fails if a second board seems to start.
     ///
-    /// A line with no marks is passed as an [`GridItem::Row`] if `is_row` accepts it. Otherwise
-    /// `meaning` applies, and the line is passed, as an [`GridItem::Blank`], only if it is a dead
+    /// A line with no marks is passed as a [`GridItem::Row`] if `is_row` accepts it. Otherwise
+    /// `meaning` applies, and the line is passed, as a [`GridItem::Blank`], only if it is a dead
     /// row between other rows.
     pub(crate) fn for_each_row(
         &self,
@@ -232,21 +246,20 @@ impl<'a> TextGrid<'a> {
         is_row: impl Fn(&str) -> bool,
         mut visit: impl FnMut(GridItem<'a>) -> Result<()>,
     ) -> Result<()> {
-        // These four describe the lines since the last row: the number of blank lines and the first
-        // of them, the position of the first comment, and whether a comment gave a name or a `#P`
-        // position.
-        let mut blanks: Option<(u64, Line<'a>)> = None;
+        // These four describe the lines since the last row: the blank lines, the position of the
+        // first comment, and whether a comment gave a name or a `#P` position.
+        let mut blanks: Option<BlankRun<'a>> = None;
         let mut comment = None;
         let mut is_named = false;
         let mut is_placed = false;
         // The lengths in bytes of the last two rows, the older first.
-        let mut lengths = [None; 2];
+        let mut last_lengths = [None; 2];
         // The value that `blanks` had between the first two rows.
         let mut usual_blanks = None;
         self.walk(usize::MAX, &mut |item| {
             let row = match item {
                 GridItem::Blank(line) if !is_row(&line.raw) => {
-                    blanks.get_or_insert((0, line)).0 += 1;
+                    blanks.get_or_insert(BlankRun { first: line, count: 0 }).count += 1;
                     return Ok(());
                 }
                 GridItem::Comment(line) => {
@@ -261,12 +274,14 @@ impl<'a> TextGrid<'a> {
             let comment = comment.take();
             let is_named = mem::take(&mut is_named);
             let is_placed = mem::take(&mut is_placed);
-            let above = lengths;
-            lengths = [above[1], Some(row.raw.len())];
-            let has_row_above = above[1].is_some();
+            let [length_two_above, length_above] = last_lengths;
+            let length = Some(row.raw.len());
+            last_lengths = [length_above, length];
+            let has_row_above = length_above.is_some();
             // In a picture, the two rows above have the same length and this row has another.
-            let changes_width =
-                meaning == BlankLine::DeadRow && above[0] == above[1] && above[1] != lengths[1];
+            let changes_width = meaning == BlankLine::DeadRow
+                && length_two_above == length_above
+                && length_above != length;
             // Whether a comment above this row would be the heading of a second board.
             let is_heading = match meaning {
                 BlankLine::Nothing => false,
@@ -279,9 +294,11 @@ impl<'a> TextGrid<'a> {
             if has_row_above {
                 let usual = usual_blanks.get_or_insert_with(|| blanks.clone());
                 self.check_blanks(meaning, blanks.as_ref(), usual.as_ref())?;
-                if let Some((count, line)) = blanks.filter(|_| meaning == BlankLine::DeadRow) {
+                if let Some(BlankRun { first, count }) =
+                    blanks.filter(|_| meaning == BlankLine::DeadRow)
+                {
                     for _ in 0..count {
-                        visit(GridItem::Blank(line.clone()))?;
+                        visit(GridItem::Blank(first.clone()))?;
                     }
                 }
             }
@@ -289,15 +306,15 @@ impl<'a> TextGrid<'a> {
         })
     }
 
-    /// Fails if the blank lines above a row are ambiguous. `blanks` is their number and the first
-    /// of them, and `usual` is the same for the gap between the first two rows.
+    /// Fails if `blanks`, the blank lines above a row, are ambiguous. `usual` is the blank lines
+    /// between the first two rows.
     fn check_blanks(
         &self,
         meaning: BlankLine,
-        blanks: Option<&(u64, Line<'_>)>,
-        usual: Option<&(u64, Line<'_>)>,
+        blanks: Option<&BlankRun<'_>>,
+        usual: Option<&BlankRun<'_>>,
     ) -> Result<()> {
-        let Some((_, line)) = blanks.or(usual) else { return Ok(()) };
+        let Some(BlankRun { first: line, .. }) = blanks.or(usual) else { return Ok(()) };
         let cause = match meaning {
             BlankLine::DeadRow if self.has_mixed_line_ends => {
                 "this blank line is ambiguous: it is either a dead row or a result of the file's \
@@ -306,9 +323,7 @@ impl<'a> TextGrid<'a> {
             BlankLine::Spacing if !line.raw.chars().all(is_blank) => {
                 "this row has only empty cells; every cell needs a mark"
             }
-            BlankLine::Spacing
-                if blanks.map(|(count, _)| count) != usual.map(|(count, _)| count) =>
-            {
+            BlankLine::Spacing if blanks.map(|run| run.count) != usual.map(|run| run.count) => {
                 "this blank line is ambiguous: it is either a dead row or the start of another \
                  board; fill it out, or remove it"
             }
