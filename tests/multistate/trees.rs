@@ -8,7 +8,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use sparselife::{Budget, Count, Engine, ErrorKind, Pattern, Rect, Universe};
+use sparselife::{Budget, Count, Engine, ErrorKind, Pattern, Rect, Rule, Universe};
 
 use crate::seeded::seeded;
 use crate::{pattern, rule, soup};
@@ -141,15 +141,34 @@ fn a_boundary_added_during_a_run_works_on_hashlife_and_is_rejected_by_streamlife
     assert_eq!(streamlife.to_pattern().unwrap(), start);
 }
 
+/// A pattern whose rule is Life as a table with an unused third state, so that HashLife must use
+/// its leaves of bytes.
+const LIFE_WITH_A_SPARE_STATE: &str = "x = 1, y = 1, rule = SpareState
+A!
+@RULE SpareState
+@TABLE
+n_states:3
+neighborhood:Moore
+symmetries:permute
+var a={0,1}
+var b={0,1}
+var c={0,1}
+var d={0,1}
+0,1,1,1,0,0,0,0,0,1
+1,a,0,0,0,0,0,0,0,0
+1,1,1,1,1,a,b,c,d,0
+";
+
 #[test]
 fn leaves_survive_garbage_collection_and_threads() {
     let acorn = Pattern::open("patterns/acorn.rle").unwrap();
-    let in_state = |name: &str, state: u8| {
-        Pattern::from_states(rule(name), acorn.cells().unwrap().map(|cell| (cell, state))).unwrap()
+    let in_state = |rule: Rule, state: u8| {
+        Pattern::from_states(rule, acorn.cells().unwrap().map(|cell| (cell, state))).unwrap()
     };
-    let colored = in_state("LifeSuper", 9);
-    let with_bytes = in_state("R1,C2,S2-3,B3", 1);
-    for start in [in_state("LifeHistory", 5), colored, with_bytes] {
+    let colored = in_state(rule("LifeSuper"), 9);
+    let with_bytes = in_state(LIFE_WITH_A_SPARE_STATE.parse::<Pattern>().unwrap().rule(), 1);
+    assert_eq!(with_bytes.rule().states(), 3);
+    for start in [in_state(rule("LifeHistory"), 5), colored, with_bytes] {
         let mut expected = universe_on(Engine::Tiles, &start);
         expected.advance(3000).unwrap();
         for (threads, cap) in [(1, 3 << 20), (3, 1 << 30)] {
