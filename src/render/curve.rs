@@ -22,7 +22,7 @@ const PIXELS_PER_SAMPLE: u64 = 256;
 ///
 /// let mut curve = PopulationCurve::new(1000).samples(4).scale(TimeScale::Logarithmic);
 /// curve.record(&mut Universe::new("2o$2o!".parse::<Pattern>()?))?;
-/// let generations: Vec<_> = curve.points().iter().map(|point| point.0.to_string()).collect();
+/// let generations: Vec<_> = curve.points().iter().map(|(time, _)| time.to_string()).collect();
 /// assert_eq!(generations, ["0", "1", "10", "100", "1000"]);
 /// # Ok::<(), sparselife::Error>(())
 /// ```
@@ -126,8 +126,9 @@ impl PopulationCurve {
         if self.points.is_empty() {
             self.points.push((universe.generation(), self.population_of(universe)));
         }
-        let recorded = self.sample(universe);
-        universe.count_against_cap(0).and(recorded)
+        let result = self.take_samples(universe);
+        // Stop counting the samples against the memory cap, even after an error.
+        universe.count_against_cap(0).and(result)
     }
 
     fn population_of(&self, universe: &Universe) -> Count {
@@ -135,7 +136,7 @@ impl PopulationCurve {
     }
 
     /// Takes all the remaining samples.
-    fn sample(&mut self, universe: &mut Universe) -> Result<()> {
+    fn take_samples(&mut self, universe: &mut Universe) -> Result<()> {
         let bytes = |(generation, population): &(Count, Count)| {
             generation.memory_usage() + population.memory_usage()
         };
@@ -153,12 +154,14 @@ impl PopulationCurve {
 
     /// Returns the generation of the next sample, or `None` if the curve is complete.
     fn next_generation(&self) -> Option<Count> {
-        let start = &self.points.first()?.0.0;
-        let total = &self.generations.0;
-        let elapsed = &self.points.last()?.0.0 - start;
+        let (Count(start), _) = self.points.first()?;
+        let (Count(latest), _) = self.points.last()?;
+        let Count(total) = &self.generations;
+        let elapsed = latest - start;
         if elapsed >= *total {
             return None;
         }
+        // The first point does not count as one of the `samples`.
         let taken = self.points.len() as u64 - 1;
         let remaining = u64::from(self.samples).saturating_sub(taken).max(1);
         let next = match self.scale {
@@ -170,6 +173,7 @@ impl PopulationCurve {
                 power_of_ten(from + (to - from) / remaining as f64)
             }
         };
+        // Advance by at least one generation, and not past the end.
         Some(Count(start + next.clamp(elapsed + 1u8, total.clone())))
     }
 
@@ -203,14 +207,17 @@ impl PopulationCurve {
 
 /// Returns the base-10 logarithm of a number of any size.
 pub(super) fn log10(number: &BigUint) -> f64 {
-    let dropped = number.bits().saturating_sub(64);
-    Count(number >> dropped).to_f64_lossy().log10() + dropped as f64 * std::f64::consts::LOG10_2
+    // Convert only the top 64 bits, since the whole number may overflow `f64`.
+    let dropped_bits = number.bits().saturating_sub(64);
+    let top_bits = Count(number >> dropped_bits).to_f64_lossy();
+    top_bits.log10() + dropped_bits as f64 * std::f64::consts::LOG10_2
 }
 
 /// Returns 10^`exponent`, rounded to a whole number with at most five significant digits.
 fn power_of_ten(exponent: f64) -> BigUint {
     let zeros = (exponent.floor() - 4.0).max(0.0);
-    BigUint::from(10u8).pow(zeros as u32) * 10f64.powf(exponent - zeros).round() as u64
+    let significand = 10f64.powf(exponent - zeros).round() as u64;
+    BigUint::from(10u8).pow(zeros as u32) * significand
 }
 
 impl fmt::Debug for PopulationCurve {

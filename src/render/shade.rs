@@ -12,6 +12,9 @@ use crate::pattern::tree::Tree;
 /// The number of pixels processed between two budget checks.
 const BATCH_PIXELS: usize = 1 << 16;
 
+/// The work charged for computing one pixel's shade and passing it on.
+const SHADE_WORK_PER_PIXEL: u64 = 2;
+
 /// A pixel gets the full shade once its density reaches this multiple of the root mean square of
 /// the nonzero densities. The value was chosen by eye, on breeders, metacells and soups.
 const FULL_SHADE_RMS_MULTIPLE: f64 = 2.5;
@@ -25,6 +28,7 @@ pub(super) fn draw<P: Copy>(
     shades: &[P],
     meter: &mut Meter<'_>,
 ) -> Result<()> {
+    // No densities are needed if each pixel covers at most one cell, or there are only two shades.
     if let &[dead, ref between @ .., live] = shades
         && (viewport.zoom() >= 0 || between.is_empty())
     {
@@ -54,6 +58,7 @@ pub(super) fn draw_from<P: Copy>(
     };
     let steps = between.len() as f32;
     for_each_shade(viewport, source, meter, |index, shade| {
+        // Round to the nearest of the shades after `dead`. The one past `between` is `live`.
         let lit = |shade: f32| *between.get((shade * steps + 0.5) as usize).unwrap_or(&live);
         pixels[index] = shade.map_or(dead, lit);
     })
@@ -71,6 +76,7 @@ pub(super) fn for_each_shade(
     meter.require_memory(length as u64 * size_of::<f32>() as u64)?;
     let mut densities = Vec::new();
     densities.try_reserve_exact(length).map_err(out_of_memory)?;
+    // Fill with zeros in batches, so that the budget is checked during a large picture.
     while densities.len() < length {
         meter.spend(BATCH_PIXELS as u64)?;
         densities.resize(length.min(densities.len() + BATCH_PIXELS), 0.0);
@@ -83,7 +89,7 @@ pub(super) fn for_each_shade(
 
     let full = full_density(&densities, meter)?;
     for (first, densities) in (0..).step_by(BATCH_PIXELS).zip(densities.chunks(BATCH_PIXELS)) {
-        meter.spend(2 * densities.len() as u64)?;
+        meter.spend(SHADE_WORK_PER_PIXEL * densities.len() as u64)?;
         for (index, &density) in (first..).zip(densities) {
             visit(index, (density > 0.0).then(|| (density / full).min(1.0)));
         }
@@ -97,18 +103,18 @@ pub(super) fn for_each_shade(
 /// No fixed scale suits both a soup and a Life computer that is a thousand times sparser. Using
 /// only the highest density would let one dense cluster dim everything else.
 fn full_density(densities: &[f32], meter: &mut Meter<'_>) -> Result<f32> {
-    let mut lit = 0u64;
+    let mut lit_pixels = 0u64;
     let mut sum_of_squares = 0.0;
     let mut max_density = 0f64;
     for batch in densities.chunks(BATCH_PIXELS) {
         meter.spend(batch.len() as u64)?;
         for &density in batch.iter().filter(|&&density| density > 0.0) {
             let density = f64::from(density);
-            lit += 1;
+            lit_pixels += 1;
             sum_of_squares += density * density;
             max_density = max_density.max(density);
         }
     }
-    Ok(max_density.min(FULL_SHADE_RMS_MULTIPLE * (sum_of_squares / lit.max(1) as f64).sqrt())
-        as f32)
+    let root_mean_square = (sum_of_squares / lit_pixels.max(1) as f64).sqrt();
+    Ok(max_density.min(FULL_SHADE_RMS_MULTIPLE * root_mean_square) as f32)
 }

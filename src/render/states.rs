@@ -1,8 +1,8 @@
 //! The [`Viewport`] methods that draw each cell's state, for rules with more than two states.
 //!
-//! Under the History and Super rules, a *marking* is a dead cell whose state is not 0, such as the
-//! trail that a pattern leaves. A pixel's *strength* is how far its color is from the background
-//! color (0) toward its state's color (1).
+//! Under the History and Super rules, the odd states are alive. In this file, a *marking* is a dead
+//! cell whose state is not 0, such as the trail that a pattern leaves. A pixel's *strength* is how
+//! far its color is from the background color (0) toward its state's color (1).
 
 use super::raster::StateScreen;
 use super::{Viewport, shade};
@@ -149,10 +149,12 @@ pub(super) fn draw_shaded<P>(
     mut paint: impl FnMut(State, f32) -> P,
     meter: &mut Meter<'_>,
 ) -> Result<()> {
+    // Each pixel needs a state and a density.
     meter.require_memory(pixels.len() as u64 * (size_of::<State>() + size_of::<f32>()) as u64)?;
     let mut states = blank_states(pixels.len())?;
     draw(viewport, pattern, &mut states, meter)?;
     meter.spend(pixels.len() as u64)?;
+    // Paint the pixels that need no shading.
     for (pixel, &state) in pixels.iter_mut().zip(&states) {
         if state == 0 || viewport.zoom() >= 0 {
             *pixel = paint(state, 1.0);
@@ -165,19 +167,22 @@ pub(super) fn draw_shaded<P>(
     let rule = pattern.rule();
     let min_live_strength =
         if rule.is_marked() { MIN_STRENGTH_OVER_MARKINGS } else { MIN_STRENGTH };
-    // Paints the pixels that show a live state, or those that show a marking, by the density of
-    // `tree`.
-    let mut shade_layer = |tree, is_alive: bool, min_strength: f32| {
+    // Paints the pixels that show a live state (if `is_alive`) or a marking (if not), by the
+    // density of `tree`.
+    let mut paint_by_density = |tree, is_alive: bool, min_strength: f32| {
         shade::for_each_shade(viewport, shade::ShadedCells::Tree(tree), meter, |index, shade| {
             if states[index] != 0 && rule.is_alive(states[index]) == is_alive {
+                // Shade 0 gives `min_strength`, and shade 1 gives 1.
                 let strength = 1.0 - (1.0 - min_strength) * (1.0 - shade.unwrap_or(0.0));
                 pixels[index] = paint(states[index], strength);
             }
         })
     };
-    shade_layer(&**pattern.tree(), true, min_live_strength)?;
+    let live_cells = &**pattern.tree();
+    paint_by_density(live_cells, true, min_live_strength)?;
     if rule.is_marked() && pattern.has_states_above_one() {
-        shade_layer(pattern.occupied(), false, MIN_STRENGTH)?;
+        // A pixel that shows a marking has no live cell, so all its occupied cells are markings.
+        paint_by_density(pattern.occupied(), false, MIN_STRENGTH)?;
     }
     Ok(())
 }

@@ -127,9 +127,10 @@ impl Viewport {
     /// to whole cells.
     #[must_use]
     pub fn panned(&self, right: i32, down: i32) -> Self {
-        let [dx, dy] = [right, down]
-            .map(|pixels| BigInt::from(self.cells_for(pixels.unsigned_abs())) * pixels.signum());
-        self.at(&self.x + &Coordinate(dx), &self.y + &Coordinate(dy))
+        let signed_cells = |pixels: i32| {
+            Coordinate(BigInt::from(self.cells_for(pixels.unsigned_abs())) * pixels.signum())
+        };
+        self.at(&self.x + &signed_cells(right), &self.y + &signed_cells(down))
     }
 
     /// Returns a copy of the same size, centered on `area`, at the closest zoom that shows all of
@@ -150,9 +151,11 @@ impl Viewport {
         let closest = |side: &Count, pixels: u32| {
             // Estimate the zoom from the bit lengths, then step out once if the side does not fit.
             let pixels = pixels.max(1);
-            let bits = side.0.bits().min(1 << 30) as i32;
-            let zoom = i16::try_from(pixels.ilog2() as i32 + 1 - bits).unwrap_or(i16::MIN);
-            zoom.saturating_sub(pixels_for(side, zoom).is_none_or(|needed| needed > pixels).into())
+            let pixel_bits = pixels.ilog2() as i32 + 1;
+            let side_bits = side.0.bits().min(1 << 30) as i32; // The cap prevents overflow.
+            let zoom = i16::try_from(pixel_bits - side_bits).unwrap_or(i16::MIN);
+            let is_too_close = pixels_for(side, zoom).is_none_or(|needed| needed > pixels);
+            zoom.saturating_sub(is_too_close.into())
         };
         let zoom = closest(&area.width, self.width).min(closest(&area.height, self.height));
         self.with_zoom(zoom).centered_on_area(&area)
@@ -160,9 +163,9 @@ impl Viewport {
 
     /// Returns a copy that is centered on `area`.
     pub(super) fn centered_on_area(&self, area: &Bounds) -> Self {
-        let start = |first: &Coordinate, side: &Count, pixels: u32| {
-            let spare = BigInt::from(self.cells_for(pixels)) - BigInt::from(side.0.clone());
-            Coordinate(&first.0 - (spare >> 1))
+        let start = |Coordinate(first): &Coordinate, Count(side): &Count, pixels: u32| {
+            let spare_cells = BigInt::from(self.cells_for(pixels)) - BigInt::from(side.clone());
+            Coordinate(first - (spare_cells >> 1))
         };
         self.at(start(&area.x, &area.width, self.width), start(&area.y, &area.height, self.height))
     }
@@ -255,6 +258,7 @@ impl Viewport {
                 CellsInPlace::Tree(tree) | CellsInPlace::StateTree(_, Some(tree)) => {
                     raster::scan(&tree, &view, screen)
                 }
+                // The engine keeps no separate tree of its live cells.
                 CellsInPlace::StateTree(_, None) => {
                     return self.draw_live_by_states(universe, pixels, live);
                 }
@@ -370,6 +374,7 @@ impl Viewport {
     ) -> Result<(Self, Screen<'a, P>)> {
         self.check_length(pixels)?;
         pixels.fill(dead);
+        // The width of a cell in pixels, or 1 if the view is zoomed out.
         let magnification = 1usize.checked_shl(self.zoom.max(0) as u32).unwrap_or(usize::MAX);
         let [width, height] = [self.width, self.height]
             .map(|pixels| (pixels as usize).div_ceil(magnification) as u32);
@@ -391,6 +396,7 @@ impl Viewport {
     /// Returns the number of cells that are fully or partly visible in a row of `pixels` pixels.
     fn cells_for(&self, pixels: u32) -> BigUint {
         match pixels.checked_sub(1) {
+            // When zoomed in, count the cells up to the one under the last pixel.
             Some(last) if self.zoom > 0 => div_by_power_of_two(last.into(), self.zoom) + 1u8,
             _ => div_by_power_of_two(pixels.into(), self.zoom),
         }
@@ -409,12 +415,13 @@ fn div_by_power_of_two(value: BigUint, exponent: i16) -> BigUint {
 
 /// Returns the number of pixels needed to show a row of `cells` cells, or `None` if it exceeds
 /// `u32`.
-fn pixels_for(cells: &Count, zoom: i16) -> Option<u32> {
+fn pixels_for(Count(cells): &Count, zoom: i16) -> Option<u32> {
     let pixels = match zoom {
         32.. => return None,
-        0.. => &cells.0 << zoom,
-        _ if cells.is_zero() => BigUint::ZERO,
-        _ => ((&cells.0 - 1u8) >> zoom.unsigned_abs()) + 1u8,
+        0.. => cells << zoom,
+        _ if *cells == BigUint::ZERO => BigUint::ZERO,
+        // Divide by the width of a pixel, rounding up.
+        _ => ((cells - 1u8) >> zoom.unsigned_abs()) + 1u8,
     };
     pixels.try_into().ok()
 }

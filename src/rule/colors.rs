@@ -13,7 +13,8 @@ const LIVE: Color = [0x7f, 0xe7, 0xc4];
 /// The colors of the first and the last dying state. The states between them form a gradient.
 const DYING: [Color; 2] = [[0xf2, 0xc9, 0x4c], [0x7a, 0x2b, 0x4a]];
 
-/// The colors of states 2 to 6 of History and Super.
+/// The colors of states 2 to 6 of History and Super, whose meanings [`marked`](super::marked)
+/// lists.
 const MARKINGS: [Color; 5] = [
     [0x23, 0x3a, 0x78],
     [0xff, 0xff, 0xff],
@@ -41,11 +42,13 @@ impl Rule {
             (_, 0) => BACKGROUND,
             (_, 1) => LIVE,
             (Family::Generations { .. } | Family::Range(_), _) => {
-                interpolate_color(DYING, u16::from(state) - 2, self.states().saturating_sub(3))
+                // The dying states are numbered from 2.
+                let last_step = self.states().saturating_sub(3);
+                interpolate_color(DYING, u16::from(state) - 2, last_step)
             }
             (Family::Marked { .. }, 2..=6) => MARKINGS[usize::from(state) - 2],
             (Family::Marked { .. }, _) if state.is_multiple_of(2) => {
-                // A dead state gets the color of the live state below it, at half the brightness.
+                // Even states are dead. Each is half as bright as the live state below it.
                 hue(state - 1).map(|channel| channel / 2)
             }
             _ => hue(state),
@@ -67,8 +70,12 @@ pub(crate) fn interpolate_color([from, to]: [Color; 2], step: u16, steps: u16) -
 /// wheel, which keeps their hues distinct.
 fn hue(state: State) -> Color {
     const GOLDEN_ANGLE_TURNS: f32 = 0.381_966;
-    let turn = f32::from(state) * GOLDEN_ANGLE_TURNS + 0.05;
-    [0.0, 1.0, 2.0].map(|third: f32| {
-        (165.0 + 85.0 * ((turn - third / 3.0) * std::f32::consts::TAU).cos()) as u8
+    const FIRST_HUE_TURNS: f32 = 0.05;
+    const MEAN: f32 = 165.0;
+    const AMPLITUDE: f32 = 85.0;
+    let turns = f32::from(state) * GOLDEN_ANGLE_TURNS + FIRST_HUE_TURNS;
+    // Red, green and blue are cosine waves, a third of a turn apart.
+    [0.0, 1.0, 2.0].map(|channel: f32| {
+        (MEAN + AMPLITUDE * ((turns - channel / 3.0) * std::f32::consts::TAU).cos()) as u8
     })
 }

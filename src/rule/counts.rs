@@ -38,16 +38,17 @@ impl Rule {
     /// alive. See [`from_counts`](Self::from_counts) for an example.
     pub fn counts(&self) -> Option<(Vec<u8>, Vec<u8>)> {
         let Family::TwoState(rule) = &self.family else { return None };
-        let counts = |center| {
-            // Returns one neighborhood that has `count` live neighbors. Bit 4 is the center.
+        // Returns the counts at which a cell is alive next. `center` is 0 or `CENTER`.
+        let counts_to_live = |center| {
+            // The bits of the eight neighbors. Bit 4 is the center.
+            const NEIGHBOR_BITS: [u32; 8] = [0, 1, 2, 3, 5, 6, 7, 8];
+            // Returns one neighborhood that has `count` live neighbors.
             let sample = |count: u8| {
-                [0, 1, 2, 3, 5, 6, 7, 8][..count.into()]
-                    .iter()
-                    .fold(center, |cells, bit| cells | 1 << bit)
+                NEIGHBOR_BITS[..count.into()].iter().fold(center, |cells, bit| cells | 1 << bit)
             };
             Vec::from_iter((0..=8).filter(|&count| rule.table().next_state(sample(count))))
         };
-        let (births, survivals) = (counts(0), counts(CENTER));
+        let (births, survivals) = (counts_to_live(0), counts_to_live(CENTER));
         // Only one arrangement of each count was sampled, so check that the counts give the whole
         // rule.
         let rebuilt = Self::from_counts(&births, &survivals).ok()?;

@@ -83,18 +83,20 @@ impl Grid {
     /// unbounded plane.
     pub(crate) fn clearance(&self, cells: &Bounds) -> Count {
         let rect = self.rect();
-        let across =
-            [&cells.x - &rect.left().into(), Coordinate::from(rect.right()) - cells.right()];
-        let down =
-            [&cells.y - &rect.top().into(), Coordinate::from(rect.bottom()) - cells.bottom()];
-        let [across, down] = [across, down].map(|[before, after]| before.min(after));
-        let gap = match (self.width, self.height) {
+        let left_gap = &cells.x - &rect.left().into();
+        let right_gap = Coordinate::from(rect.right()) - cells.right();
+        let top_gap = &cells.y - &rect.top().into();
+        let bottom_gap = Coordinate::from(rect.bottom()) - cells.bottom();
+        let (across, down) = (left_gap.min(right_gap), top_gap.min(bottom_gap));
+        // A side of 0 is infinite, so there are no edges along that axis.
+        let Coordinate(gap) = match (self.width, self.height) {
             (0, 0) => Coordinate::default(),
             (_, 0) => across,
             (0, _) => down,
             _ => across.min(down),
         };
-        Count(gap.0.into_parts().1)
+        let (_sign, magnitude) = gap.into_parts();
+        Count(magnitude)
     }
 
     /// Returns whether a move by (`dx`, `dy`) maps the grid onto itself, so that a pattern evolves
@@ -107,9 +109,11 @@ impl Grid {
     /// Fails if the box `cells` extends beyond the grid.
     pub(crate) fn require_inside(&self, cells: &Bounds) -> Result<()> {
         let rect = self.rect();
-        let across = self.width == 0 || (cells.x >= rect.left() && cells.right() <= rect.right());
-        let down = self.height == 0 || (cells.y >= rect.top() && cells.bottom() <= rect.bottom());
-        if across && down {
+        let fits_across =
+            self.width == 0 || (cells.x >= rect.left() && cells.right() <= rect.right());
+        let fits_down =
+            self.height == 0 || (cells.y >= rect.top() && cells.bottom() <= rect.bottom());
+        if fits_across && fits_down {
             return Ok(());
         }
         let range = |side, first, last| {
@@ -132,32 +136,34 @@ impl Grid {
         if rect.contains(cell) {
             return Some(cell);
         }
-        // Coordinates here are relative to the top-left cell. Along an infinite axis the side is 0,
-        // so `laps` gives 0 and `wrap` changes nothing.
+        // Coordinates here are relative to the top-left cell.
         let (width, height) = (i64::from(self.width), i64::from(self.height));
         let (x, y) = (cell.x.checked_add(width / 2)?, cell.y.checked_add(height / 2)?);
+        // `laps` is the signed number of times that a position has crossed a join along one axis.
+        // Along an infinite axis the side is 0, so `laps` gives 0 and `wrap` changes nothing.
         let laps = |value: i64, side: i64| value.checked_div_euclid(side).unwrap_or(0);
         let wrap = |value: i64, side: i64| value.checked_rem_euclid(side).unwrap_or(value);
-        // The signed number of times that the position has crossed a join along each axis.
-        let (across, down) = (laps(x, width), laps(y, height));
+        let (x_laps, y_laps) = (laps(x, width), laps(y, height));
+        // Apply the join's shift or reflection. The result is then wrapped into the grid.
         let (x, y) = match self.topology {
             Topology::Plane => return None,
             Topology::Torus { top_shift, side_shift } => {
-                (x + down * i64::from(top_shift), y + across * i64::from(side_shift))
+                (x + y_laps * i64::from(top_shift), y + x_laps * i64::from(side_shift))
             }
-            Topology::Klein { top_reversed: true, shifted } if down != 0 => {
+            Topology::Klein { top_reversed: true, shifted } if y_laps != 0 => {
                 (width - 1 - i64::from(shifted) - x, y)
             }
-            Topology::Klein { top_reversed: false, shifted } if across != 0 => {
+            Topology::Klein { top_reversed: false, shifted } if x_laps != 0 => {
                 (x, height - 1 - i64::from(shifted) - y)
             }
             Topology::Klein { .. } => (x, y),
             // A position diagonally beyond a corner stands for that corner cell.
-            Topology::CrossSurface | Topology::Sphere if across != 0 && down != 0 => {
+            Topology::CrossSurface | Topology::Sphere if x_laps != 0 && y_laps != 0 => {
                 (x.clamp(0, width - 1), y.clamp(0, height - 1))
             }
-            Topology::CrossSurface if down != 0 => (width - 1 - x, y),
+            Topology::CrossSurface if y_laps != 0 => (width - 1 - x, y),
             Topology::CrossSurface => (x, height - 1 - y),
+            // Swapping x and y takes the top edge to the left edge, and the bottom to the right.
             Topology::Sphere => (y.clamp(0, height - 1), x.clamp(0, width - 1)),
         };
         Some(Point::new(wrap(x, width) - width / 2, wrap(y, height) - height / 2))

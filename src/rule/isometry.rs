@@ -24,6 +24,11 @@ impl Isometry {
         [1, 0, 1, -1], [-1, 0, -1, 1], [1, -1, 0, -1], [-1, 1, 0, 1],
     ];
 
+    /// How many isometries at the start of [`ALL`](Self::ALL) belong to both shapes.
+    const SHARED_COUNT: usize = 4;
+    /// How many isometries at the start of [`ALL`](Self::ALL) belong to the square.
+    const SQUARE_COUNT: usize = 8;
+
     pub(crate) const IDENTITY: Self = Self(Self::ALL[0]);
     const TRANSPOSE: Self = Self(Self::ALL[2]);
     const FLIP_X: Self = Self(Self::ALL[4]);
@@ -33,10 +38,15 @@ impl Isometry {
         Self::ALL.into_iter().map(Self)
     }
 
+    /// Returns the eight symmetries of the square.
+    fn of_square() -> impl Iterator<Item = Self> {
+        Self::all().take(Self::SQUARE_COUNT)
+    }
+
     /// Returns whether `isometries` are exactly the eight symmetries of the square, in the order of
     /// [`all`](Self::all).
     pub(crate) fn are_square_symmetries(isometries: &[Self]) -> bool {
-        Self::all().take(8).eq(isometries.iter().copied())
+        Self::of_square().eq(isometries.iter().copied())
     }
 
     /// Returns the isometries that satisfy `is_symmetry`, chosen either from the square's or from
@@ -47,13 +57,12 @@ impl Isometry {
     fn group(is_symmetry: impl Fn(Self) -> bool) -> Vec<Self> {
         // These two generate all eight symmetries of the square, and most rules have them.
         if is_symmetry(Self::TRANSPOSE) && is_symmetry(Self::FLIP_X) {
-            return Self::all().take(8).collect();
+            return Self::of_square().collect();
         }
-        let is_square = Self::all().take(8).skip(4).any(&is_symmetry);
-        Self::all()
-            .take(if is_square { 8 } else { 16 })
-            .filter(|&isometry| is_symmetry(isometry))
-            .collect()
+        let has_square_only_symmetry = Self::of_square().skip(Self::SHARED_COUNT).any(&is_symmetry);
+        let candidates =
+            if has_square_only_symmetry { Self::SQUARE_COUNT } else { Self::ALL.len() };
+        Self::all().take(candidates).filter(|&isometry| is_symmetry(isometry)).collect()
     }
 
     /// Returns the image of a cell, which must be within 2^62 of the origin.
@@ -63,16 +72,20 @@ impl Isometry {
         Point::new(a * x + b * y, c * x + d * y)
     }
 
-    /// Returns a table of the image of every neighborhood. A neighbor whose image is outside the
-    /// 3x3 square is dropped.
+    /// Returns the image of every [`Neighborhood`] (a 3x3 square of cells, one bit each), indexed
+    /// by that neighborhood. A neighbor whose image is outside the 3x3 square is dropped.
     pub(crate) fn images_of_neighborhoods(self) -> [Neighborhood; ALL_ALIVE as usize + 1] {
         let mut images = [0; ALL_ALIVE as usize + 1];
         for bit in 0..9 {
-            let Point { x, y } = self.apply(Point::new(1 - bit % 3, 1 - bit / 3));
-            let image = if x.abs() <= 1 && y.abs() <= 1 { bit_at(x, y) } else { 0 };
-            let (without_bit, with_bit) = images.split_at_mut(1 << bit);
-            for (with, without) in with_bit.iter_mut().zip(without_bit) {
-                *with = *without | image;
+            // Bit 0 is the bottom-right cell, and the bits go leftward and then upward.
+            let cell = Point::new(1 - bit % 3, 1 - bit / 3);
+            let Point { x, y } = self.apply(cell);
+            let image_of_cell = if x.abs() <= 1 && y.abs() <= 1 { bit_at(x, y) } else { 0 };
+            // The entries below `1 << bit` are complete. The next `1 << bit` entries are the same
+            // neighborhoods with this cell added, so each pass doubles the complete part.
+            let (without_cell, with_cell) = images.split_at_mut(1 << bit);
+            for (with, without) in with_cell.iter_mut().zip(without_cell) {
+                *with = *without | image_of_cell;
             }
         }
         images
@@ -108,13 +121,15 @@ impl Rule {
         Some(match &self.family {
             Family::TwoState(base) | Family::Generations { base, .. } => {
                 let table = base.table();
+                // Life has every symmetry of the square, so the commonest rule skips the test.
                 Isometry::group(|isometry| {
                     table == &TwoStateTable::LIFE || isometry.preserves(table)
                 })
             }
             Family::Marked { base, neighbors, .. } => {
-                // The boundary state and the colors of Super act on all of `neighbors`, even those
-                // that the base rule ignores, so that set must be symmetric too.
+                // Under History and Super, a cell's next state also depends on the exact states of
+                // all its `neighbors`, even those that the base rule ignores. That set must
+                // therefore be symmetric too.
                 let has_neighbor = TwoStateTable::from_fn(|cells| cells & neighbors != 0);
                 Isometry::group(|isometry| {
                     isometry.preserves(base.table()) && isometry.preserves(&has_neighbor)

@@ -23,8 +23,8 @@ use crate::base::{Error, ErrorKind, Limits, Remedy, Result};
 /// it.
 const MAX_RULE_BYTES: usize = 1 << 14;
 
-/// The extensions of rule files, in the order in which they are tried. Each is paired with the
-/// section that such a file is read as if it has no section headings.
+/// The extensions of rule files, in the order in which they are tried. Each is paired with its
+/// *default section*: a file that has no section headings is read as that one section.
 pub(crate) const EXTENSIONS: [(&str, Option<&str>); 3] =
     [("rule", None), ("table", Some(table::TABLE)), ("tree", Some(table::TREE))];
 
@@ -75,14 +75,14 @@ impl RuleString {
     /// Parses the grid of `text`. Fails if the text is too long or the grid is malformed.
     pub(crate) fn new(text: &str) -> Result<Self> {
         let text = text.trim();
-        let grid = match text.split_once(':') {
+        let parsed = match text.split_once(':') {
             _ if text.len() > MAX_RULE_BYTES => {
                 Err(RuleError::malformed(format!("it is longer than {MAX_RULE_BYTES} bytes")))
             }
             Some((_, grid)) => suffix::parse(grid),
             None => Ok((Grid::UNBOUNDED, false)),
         };
-        let (grid, negative_shift) = grid.map_err(|error| error.into_error(text))?;
+        let (grid, negative_shift) = parsed.map_err(|error| error.into_error(text))?;
         Ok(Self { text: text.to_owned(), grid, negative_shift })
     }
 
@@ -105,12 +105,13 @@ impl RuleString {
         is_name(self.name())
     }
 
-    /// Returns the rule that the text gives as a notation or a common name, without searching for
-    /// tables. Returns `None` for a name that only a table can define. A full lookup may still find
-    /// a table that overrides a common name.
+    /// Returns the rule that the text gives as a notation or as the common name of a two-state
+    /// rule, without searching for tables. Returns `None` for any other name. A full lookup may
+    /// still find a table that overrides a common name.
     pub(crate) fn resolve_without_tables(&self) -> Result<Option<Rule>> {
         let family = notation::parse(self.name()).map_err(|error| error.into_error(&self.text));
         match family.and_then(|family| self.on_grid(Rule::from_family(family))) {
+            // A name that does not parse is no error, because a table may define it.
             Err(_) if self.is_name() => Ok(None),
             rule => rule.map(Some),
         }
@@ -142,8 +143,8 @@ impl RuleString {
     fn on_grid(&self, rule: Rule) -> Result<Rule> {
         let grid = match &rule.family {
             Family::Range(range) => match self.text.split_once(':') {
-                // `:T0,0` has been parsed as the unbounded plane. A range rule enlarges it to a
-                // small torus.
+                // `:T0,0` has been parsed as the unbounded plane. A range rule raises sides of 0 to
+                // its minimum, as Golly does, so here the torus must be restored.
                 Some((_, suffix)) if !self.grid.is_bounded() && suffix.contains(['T', 't']) => {
                     range.enlarged(Grid {
                         topology: Topology::Torus { top_shift: 0, side_shift: 0 },
@@ -187,7 +188,7 @@ impl Rule {
 /// Returns the files in `folder` that may hold the table `name`. Each is paired with its default
 /// section from [`EXTENSIONS`].
 fn rule_files(folder: &Path, name: &str) -> Vec<(PathBuf, Option<&'static str>)> {
-    let files = EXTENSIONS.map(|(end, section)| (format!("{name}.{end}"), section));
+    let files = EXTENSIONS.map(|(extension, section)| (format!("{name}.{extension}"), section));
     let exact = files.iter().map(|(file, section)| (folder.join(file), *section));
     let exact = Vec::from_iter(exact.filter(|(path, _)| path.is_file()));
     // Built-in names ignore case, so a file that overrides one may differ in case too, and finding
@@ -196,6 +197,7 @@ fn rule_files(folder: &Path, name: &str) -> Vec<(PathBuf, Option<&'static str>)>
     if !exact.is_empty() || name.starts_with("Life") || built_in(name).is_err() {
         return exact;
     }
+    // `join(".")` makes an empty path mean the current folder.
     let Ok(listing) = fs::read_dir(folder.join(".")) else { return Vec::new() };
     let any_case = listing.flatten().filter_map(|entry| {
         let found = entry.file_name();
@@ -209,30 +211,36 @@ fn rule_files(folder: &Path, name: &str) -> Vec<(PathBuf, Option<&'static str>)>
 
 /// Returns the rule that `name`, a built-in name or a notation, gives when no table overrides it.
 fn built_in(name: &str) -> Result<Rule, RuleError> {
+    // In these names, a space stands for an optional separator, such as an apostrophe.
     let is_called = |words| names::is_spelling_of(words, &name.to_ascii_lowercase());
     if is_called("wire world") {
         return Rule::from_text(WIREWORLD, &Limits::none()).map_err(|_| RuleError::Unknown);
     }
-    notation::parse(if is_called("brian s brain") { "/2/3" } else { name }).map(Rule::from_family)
+    let notation = if is_called("brian s brain") { "/2/3" } else { name };
+    notation::parse(notation).map(Rule::from_family)
 }
 
 /// Returns whether a table may be called `name`: it must be a valid file name, and not a rule in a
 /// notation.
 pub(super) fn is_name(name: &str) -> bool {
-    // Only a successful parse rules a name out, because one such as `2x2-blocks` starts like a
-    // notation.
+    // A name such as `2x2-blocks` starts like a notation, so only a successful parse rules a name
+    // out. Common names such as `HighLife` also parse, but a table may override them.
     is_valid_file_stem(name) && (notation::is_common_name(name) || notation::parse(name).is_err())
 }
 
 /// Returns whether `name` is valid as the name of a rule file, without its extension. A path is
 /// never valid.
 fn is_valid_file_stem(name: &str) -> bool {
+    const MAX_NAME_BYTES: usize = 200;
+    // These are invalid in a file name, or have a meaning in a pattern file's header.
+    const FORBIDDEN: &str = r#"/\:*?"<>|#,;="#;
     let is_allowed = |character: char| {
-        character.is_alphanumeric()
-            || (character.is_ascii_graphic() || character == ' ')
-                && !r#"/\:*?"<>|#,;="#.contains(character)
+        let is_printable_ascii = character.is_ascii_graphic() || character == ' ';
+        character.is_alphanumeric() || (is_printable_ascii && !FORBIDDEN.contains(character))
     };
-    (1..=200).contains(&name.len()) && !name.starts_with('.') && name.chars().all(is_allowed)
+    (1..=MAX_NAME_BYTES).contains(&name.len())
+        && !name.starts_with('.')
+        && name.chars().all(is_allowed)
 }
 
 /// Returns whether `text` is the text of a built-in table, which need not be saved with a pattern.
@@ -296,11 +304,11 @@ impl<'a> RuleLookup<'a> {
     /// differently.
     fn find(&self, written: &RuleString) -> Result<Option<Rule>> {
         let name = written.name();
-        let is_built_in =
+        let matches_notation =
             |rule: &Rule| notation::parse(name).is_ok_and(|family| family == rule.family);
         match self.embedded_table(name)? {
             Some(rule) if written.is_name() => return Ok(Some(rule)),
-            Some(rule) if !is_built_in(&rule) => {
+            Some(rule) if !matches_notation(&rule) => {
                 return Err(malformed(format!(
                     "the file is ambiguous: {} is a rule's notation, but a table of that name does \
                      something else; rename the table",
@@ -315,7 +323,7 @@ impl<'a> RuleLookup<'a> {
         // Ignore a table that behaves like the built-in rule of the same name. Golly's folder has
         // such tables for Life and LifeHistory, and using them would embed them in every saved
         // file.
-        Ok(self.external_table(name)?.filter(|rule| !is_built_in(rule)))
+        Ok(self.external_table(name)?.filter(|rule| !matches_notation(rule)))
     }
 
     /// Compiles the embedded table called `name`, if there is one.

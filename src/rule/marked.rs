@@ -40,6 +40,15 @@ impl StateMask {
         self.0 >> state & 1 == 1
     }
 
+    fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Returns whether no state of the set is below `state`.
+    fn has_none_below(self, state: State) -> bool {
+        self.0.trailing_zeros() >= u32::from(state)
+    }
+
     /// Returns only the live states of the set.
     fn live(self) -> Self {
         Self(self.0 & Self::LIVE)
@@ -101,6 +110,7 @@ impl Marking {
     pub(crate) fn overlaid(first: State, second: State) -> State {
         match (first.min(second), first.max(second)) {
             (1, mark @ (4 | 8)) => mark - 1,
+            // The lower state is alive (odd), and the higher is dead.
             (lower, higher) if lower % 2 > higher % 2 => lower,
             (_, higher) => higher,
         }
@@ -116,25 +126,31 @@ impl Marking {
         lives: bool,
     ) -> State {
         let state = around[CENTER_INDEX];
-        let neighbor_cells =
-            (0..9).filter(|at| neighbors >> (8 - at) & 1 == 1).map(|at| around[at]);
-        let nearby = StateMask(neighbor_cells.fold(0, |mask, state| mask | 1 << state));
+        // Bit 8 of `neighbors` is the first cell of `around`.
+        let is_neighbor = |index: &usize| neighbors >> (8 - index) & 1 == 1;
+        let neighbor_states = (0..9).filter(is_neighbor).map(|index| around[index]);
+        let nearby = StateMask(neighbor_states.fold(0, |mask, state| mask | 1 << state));
         let is_alive = state % 2 == 1;
         match state {
             BOUNDARY => BOUNDARY,
+            // A boundary erases these states completely.
             7 | 8 | 13.. if nearby.has(BOUNDARY) => 0,
+            // A live cell survives.
             _ if is_alive && lives && !nearby.has(BOUNDARY) => state,
+            // A live cell dies. Most states leave the next higher state as their trail.
             5 => 4,
             13.. if is_alive => 0,
             _ if is_alive => state + 1,
+            // A dead cell is born. A marked cell keeps its mark.
             4 | 8 if lives => state - 1,
             _ if lives => newborn_state(nearby.live()),
+            // A dead cell stays dead, but a label may change.
             14 => 0,
-            16 if nearby.live().0 != 0 || nearby.has(14) => 14,
+            16 if !nearby.live().is_empty() || nearby.has(14) => 14,
             18 if nearby.has(22) => 22,
             20 if nearby.has(18) => 18,
             22 if nearby.has(20) => 20,
-            24 if nearby.live().0 != 0 || nearby.has(14) || nearby.has(18) => 18,
+            24 if !nearby.live().is_empty() || nearby.has(14) || nearby.has(18) => 18,
             _ => state,
         }
     }
@@ -149,7 +165,7 @@ fn newborn_state(parents: StateMask) -> State {
             color
         }
         // If every parent is in state 7 or has a color from 13, the cell gets state 13.
-        _ if parents.0 != 0 && parents.without(7).0.trailing_zeros() >= 13 => 13,
+        _ if !parents.is_empty() && parents.without(7).has_none_below(13) => 13,
         _ => 1,
     }
 }

@@ -1,4 +1,5 @@
-//! [`Rule`]: how cells change, and the grid that they are on. This module parses, prints and evaluates rules of every family. The engines compile their own faster forms from it.
+//! [`Rule`]: how cells change, and the grid that they are on. This module parses, prints and
+//! evaluates rules of every family. The engines compile their own faster forms from it.
 //!
 //! A rule string is a name or a notation, optionally followed by a colon and a grid, as in
 //! `B36/S23:T20,10`. [`lookup`] splits the string and searches for a rule file of that name,
@@ -60,8 +61,12 @@ pub(crate) type State = u8;
 /// The states of a cell and its eight neighbors, row by row from the top left.
 pub(crate) type StateNeighborhood = [State; 9];
 
-/// The index of the center cell in an [`StateNeighborhood`].
+/// The index of the center cell in a [`StateNeighborhood`].
 pub(crate) const CENTER_INDEX: usize = 4;
+
+/// The work charged for computing one cell's next state. A rule table adds its own cost of
+/// matching.
+const NEXT_STATE_WORK: Work = 20;
 
 /// A rule of up to 256 states, and the grid that it runs on. It is cheap to clone.
 ///
@@ -126,8 +131,9 @@ pub(crate) enum Family {
     /// states.
     Generations { base: TwoStateRule, states: u16 },
     /// History or Super. Cells in odd states are alive, and are born and survive as under `base`.
-    /// `neighbors` is the neighborhood that `base` was written for. Markings, such as the boundary
-    /// state 6, act on all of those neighbors.
+    /// `neighbors` is the neighborhood that `base` was written for. A cell's next state depends on
+    /// the markings of all those neighbors: for example, a boundary cell (state 6) among them kills
+    /// it.
     Marked { base: TwoStateRule, neighbors: Neighborhood, marking: Marking },
     /// Larger than Life or HROT.
     Range(Arc<RangeRule>),
@@ -313,10 +319,10 @@ impl Rule {
         }
     }
 
-    /// Returns this rule, extended so that it can hold the markings of `other`.
+    /// Returns this rule, extended so that it can hold the markings (states above 1) of `other`.
     ///
     /// If `other` is History or Super, and this rule is History or a two-state rule without B0, the
-    /// result is this rule with the suffix of `other`. Otherwise this rule is returned unchanged.
+    /// result is this rule in the family of `other`. Otherwise this rule is returned unchanged.
     pub(crate) fn with_markings_of(&self, other: &Self) -> Self {
         let (base, neighbors) = match self.family {
             Family::TwoState(base) if !base.has_b0() => (base, base.neighbors()),
@@ -375,8 +381,9 @@ impl Rule {
     /// ones. This can happen only if the background [alternates](Self::has_alternating_background).
     pub(crate) fn depends_on_parity(&self) -> bool {
         match &self.family {
-            Family::TwoState(rule) => {
-                rule.has_alternating_background() && rule.step_tables()[0] != rule.step_tables()[1]
+            Family::TwoState(rule) if rule.has_alternating_background() => {
+                let [even_step, odd_step] = rule.step_tables();
+                even_step != odd_step
             }
             Family::Range(range) => range.depends_on_parity(),
             _ => false,
@@ -398,12 +405,13 @@ impl Rule {
 
     /// Returns whether every pattern evolves in the same way after it is moved by (`dx`, `dy`).
     pub(crate) fn is_unchanged_by_move(&self, dx: i64, dy: i64) -> bool {
+        // A move to a cell of the other color on a chessboard swaps the up and down triangles.
+        let keeps_direction = (dx ^ dy) & 1 == 0;
         // Along an odd side of a torus, the triangles on both sides of the join point the same way.
         // A move along that side would shift this irregularity relative to the pattern.
-        let keeps_side = |step: i64, side: u32| step == 0 || side.is_multiple_of(2);
-        let keeps_triangles = (dx ^ dy) & 1 == 0
-            && keeps_side(dx, self.grid.width)
-            && keeps_side(dy, self.grid.height);
+        let keeps_join = |distance: i64, side: u32| distance == 0 || side.is_multiple_of(2);
+        let keeps_triangles =
+            keeps_direction && keeps_join(dx, self.grid.width) && keeps_join(dy, self.grid.height);
         self.grid.is_unchanged_by_move(dx, dy) && (keeps_triangles || !self.is_triangular())
     }
 
@@ -497,10 +505,13 @@ impl Rule {
 
     /// Returns `false` only if a cell in state 0 stays in state 0 forever, as under WireWorld.
     pub(crate) fn may_have_births(&self) -> bool {
-        !matches!(&self.family, Family::Table(table) if !table.may_have_births())
+        match &self.family {
+            Family::Table(table) => table.may_have_births(),
+            _ => true,
+        }
     }
 
-    /// Returns, for each cell of an [`StateNeighborhood`], whether the rule may read it.
+    /// Returns, for each cell of a [`StateNeighborhood`], whether the rule may read it.
     pub(crate) fn cells_read(&self) -> [bool; 9] {
         let neighbors = self.table().map(GollyTable::neighbors);
         std::array::from_fn(|index| {
@@ -518,10 +529,10 @@ impl Rule {
     }
 
     /// Returns the next state of the center cell, and adds the cost to `work`. The rule must have
-    /// range 1.
+    /// range 1, and a range rule must be [local](RangeRule::is_local).
     pub(crate) fn next_state(&self, around: &StateNeighborhood, work: &mut Work) -> State {
         let state = around[CENTER_INDEX];
-        *work += 20;
+        *work += NEXT_STATE_WORK;
         match &self.family {
             Family::TwoState(rule) => {
                 rule.table().next_state(live_bits(around, |cell| cell == 1)).into()

@@ -19,6 +19,7 @@ const OTHER_SUFFIXES: [&str; 3] = ["Investigator", "Symbiosis", "DeadlyEnemies"]
 /// Parses a rule string that has no grid. A Generations rule with two states, or a range rule with
 /// two states and range 1, gives a two-state rule where one is equivalent.
 pub(super) fn parse(text: &str) -> Result<Family, RuleError> {
+    // If no other notation applies either, this is the error to report.
     let error = match TwoStateRule::parse(text) {
         Ok(rule) => return Ok(Family::TwoState(rule)),
         Err(error) => error,
@@ -26,6 +27,7 @@ pub(super) fn parse(text: &str) -> Result<Family, RuleError> {
     if let Some(family) = other_family(text) {
         return Err(RuleError::unsupported_family(&family));
     }
+    // History or Super on a range rule, which must be equivalent to a two-state rule.
     if let Some((base, marking)) = Marking::split(text).filter(|_| range::is_notation(text)) {
         let family = format!("range rule with the suffix {}", marking.suffix());
         let base = RangeRule::parse(base)?
@@ -37,13 +39,14 @@ pub(super) fn parse(text: &str) -> Result<Family, RuleError> {
         let rule = RangeRule::parse(text)?;
         return Ok(rule.as_two_state().map_or(Family::Range(rule.into()), Family::TwoState));
     }
-    // The base64 of a `MAP` may hold a slash and digits, so this comes before Generations.
+    // History and Super are tried before Generations, because the base64 of a `MAP` may have a
+    // slash followed by digits, which looks like a number of states.
     if let Some((base, marking)) = Marking::split(text) {
         let base = TwoStateRule::parse(base.trim_end())?;
         return Ok(Family::Marked { base, neighbors: base.neighbors(), marking });
     }
-    if let Some((base, states)) = split_generations(text) {
-        let states = states.parse().ok().filter(|states| (2..=256).contains(states));
+    if let Some((base, digits)) = split_generations(text) {
+        let states = digits.parse().ok().filter(|states| (2..=256).contains(states));
         let states = states.ok_or_else(|| RuleError::malformed("a rule has 2 to 256 states"))?;
         let base = TwoStateRule::parse(&base)?;
         return Ok(if states == 2 {
@@ -108,18 +111,21 @@ pub(super) fn is_common_name(text: &str) -> bool {
 /// rule and the digits of its number of states. For example, `345/2/4V` gives `345/2V` and `4`.
 fn split_generations(text: &str) -> Option<(String, &str)> {
     let leading_digits = |text: &'_ str| text.bytes().take_while(u8::is_ascii_digit).count();
+    // The form `g4b2s345`, in which the number of states comes first.
     if let Some(rest) = text.strip_prefix(['g', 'G']) {
         let (states, base) = rest.split_at(leading_digits(rest));
-        let is_whole = !states.is_empty() && base.starts_with(['b', 'B']);
-        return is_whole.then(|| (base.to_owned(), states));
+        let has_states_and_base = !states.is_empty() && base.starts_with(['b', 'B']);
+        return has_states_and_base.then(|| (base.to_owned(), states));
     }
-    let (base, last) = text.rsplit_once('/')?;
-    let last = last.trim().trim_start_matches(['c', 'C', 'g', 'G']);
-    let (states, neighbors) = last.split_at(leading_digits(last));
-    let has_both_halves = base.contains('/')
+    // In the other forms, the number of states follows the last slash.
+    let (base, last_field) = text.rsplit_once('/')?;
+    let last_field = last_field.trim().trim_start_matches(['c', 'C', 'g', 'G']);
+    let (states, neighborhood_suffix) = last_field.split_at(leading_digits(last_field));
+    // Otherwise that slash may only separate survivals from births, as in `23/3`.
+    let is_whole_base = base.contains('/')
         || base.starts_with("MAP")
         || (base.contains(['b', 'B']) && base.contains(['s', 'S']));
-    (has_both_halves && !states.is_empty()).then(|| (format!("{base}{neighbors}"), states))
+    (is_whole_base && !states.is_empty()).then(|| (format!("{base}{neighborhood_suffix}"), states))
 }
 
 /// Returns the rule string of `family` as Golly writes it, without a grid.
@@ -127,12 +133,13 @@ pub(super) fn spelling(family: &Family) -> String {
     match family {
         Family::TwoState(rule) => rule.to_string(),
         Family::Generations { base, states } => {
+            // Rearrange `B2/S345V` to `345/2/4V`. A `MAP` or a `W` rule is left as it is.
             let text = base.to_string();
-            match text.strip_prefix('B').and_then(|halves| halves.split_once("/S")) {
+            match text.strip_prefix('B').and_then(|rest| rest.split_once("/S")) {
                 Some((births, rest)) => {
-                    let (survivals, neighbors) =
+                    let (survivals, neighborhood_suffix) =
                         rest.split_at(rest.trim_end_matches(['H', 'V']).len());
-                    format!("{survivals}/{births}/{states}{neighbors}")
+                    format!("{survivals}/{births}/{states}{neighborhood_suffix}")
                 }
                 None => format!("{text}/{states}"),
             }

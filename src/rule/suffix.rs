@@ -29,13 +29,13 @@ struct SideSpec {
 
 impl SideSpec {
     fn parse(text: &str) -> Result<Self, RuleError> {
-        let (length, shift) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
-        let digits = length.strip_suffix('*').unwrap_or(length);
-        let starred = digits.len() < length.len();
+        let (before_shift, shift_text) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
+        let digits = before_shift.strip_suffix('*').unwrap_or(before_shift);
+        let starred = digits.len() < before_shift.len();
         let length = digits.parse().ok().filter(|&side| side <= MAX_SIDE).ok_or_else(|| {
             RuleError::malformed(format!("a grid's side is a number from 0 to {MAX_SIDE}"))
         })?;
-        let shift = if shift.is_empty() { Ok(0) } else { shift.parse() };
+        let shift = if shift_text.is_empty() { Ok(0) } else { shift_text.parse() };
         let shift = shift.map_err(|_| RuleError::malformed("a grid's shift is a whole number"))?;
         Ok(Self { length, starred, shift })
     }
@@ -59,6 +59,7 @@ pub(super) fn parse(text: &str) -> Result<(Grid, bool), RuleError> {
     let (letter, sides) = text.split_at(1);
     let (width, height) = match sides.split_once(',') {
         Some((width, height)) => (SideSpec::parse(width)?, SideSpec::parse(height)?),
+        // A single side is both the width and the height. Its `*` and shift go on the width.
         None => SideSpec::parse(sides)
             .map(|side| (side, SideSpec { starred: false, shift: 0, ..side }))?,
     };
@@ -76,8 +77,10 @@ pub(super) fn parse(text: &str) -> Result<(Grid, bool), RuleError> {
         }
         "K" => {
             require(!(width.starred && height.starred), "a Klein bottle has a `*` on one side")?;
+            // With no `*` at all, the left and right edges are the reversed pair.
             let (reversed, other) = if width.starred { (width, height) } else { (height, width) };
             require(other.reduced_shift() == 0, "a Klein bottle's shift goes on its `*` side")?;
+            // Any nonzero shift counts as a shift by one, and a shift along an odd side is dropped.
             let shifted = reversed.reduced_shift() != 0 && reversed.length.is_multiple_of(2);
             Topology::Klein { top_reversed: width.starred, shifted }
         }
@@ -86,6 +89,7 @@ pub(super) fn parse(text: &str) -> Result<(Grid, bool), RuleError> {
             require(width.length == height.length, "a sphere is square, so it takes one number")?;
             Topology::Sphere
         }
+        // `P`, or `T0,0`, which is the unbounded plane.
         _ => Topology::Plane,
     };
     let grid = Grid { topology, width: width.length, height: height.length };
@@ -96,7 +100,7 @@ pub(super) fn parse(text: &str) -> Result<(Grid, bool), RuleError> {
 /// With `negative_shift`, a torus's shift is written as the equivalent negative number.
 pub(crate) fn write(grid: &Grid, negative_shift: bool, out: &mut String) -> fmt::Result {
     let Grid { topology, width, height } = *grid;
-    let shift = |shift: u32, side: u32| match shift {
+    let shift_text = |shift: u32, side: u32| match shift {
         0 => String::new(),
         _ if negative_shift => format!("-{}", side - shift),
         _ => format!("+{shift}"),
@@ -108,8 +112,8 @@ pub(crate) fn write(grid: &Grid, negative_shift: bool, out: &mut String) -> fmt:
             write!(
                 out,
                 ":T{width}{},{height}{}",
-                shift(top_shift, width),
-                shift(side_shift, height)
+                shift_text(top_shift, width),
+                shift_text(side_shift, height)
             )
         }
         Topology::Klein { top_reversed, shifted } => {

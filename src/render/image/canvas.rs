@@ -88,8 +88,8 @@ impl Canvas {
     /// its picture. If the pattern has nothing else, the picture is fitted to those ships.
     ///
     /// To be recognized, a ship must have no other cell within two cells of it, at most 128 cells,
-    /// a bounding box of at most 30 by 30, and a period of at most 32. On a finite grid, no ship is
-    /// left out.
+    /// a bounding box of at most 30 by 30, and a period of at most 32 (or 64, if it is even). On a
+    /// finite grid, no ship is left out.
     #[must_use]
     pub fn ignore_ships(self, ignore: bool) -> Self {
         Self { ignores_ships: ignore, ..self }
@@ -183,6 +183,7 @@ impl Canvas {
         }
         let without_ships =
             match escaping_ships::bounds_without_ships(pattern, &mut Meter::new(&budget)) {
+                // Ships cannot be detected in this pattern.
                 Err(error)
                     if matches!(error.kind(), ErrorKind::Unsupported | ErrorKind::OutOfRange) =>
                 {
@@ -205,6 +206,7 @@ impl Canvas {
         let viewport =
             self.fit_viewport_with_counter(subject, &pattern.generation(), MAX_SUBJECT_PIXELS)?;
         let (width, height) = self.picture_size(&viewport);
+        // The picture takes a byte for each pixel. Check that it fits, with nothing on top.
         let budget = budget.with_held_memory(u64::from(width) * u64::from(height));
         let mut meter = Meter::new(&budget);
         meter.require_memory(0)?;
@@ -290,23 +292,23 @@ impl Canvas {
     }
 
     /// Like [`Canvas::fit_viewport_within`], but leaves space for the counter, if there is one, to
-    /// show generations up to `last`.
+    /// show generations up to `last_generation`.
     pub(super) fn fit_viewport_with_counter(
         &self,
         subject: Option<Bounds>,
-        last: &Count,
-        max_pixels: u32,
+        last_generation: &Count,
+        max_side: u32,
     ) -> Result<Viewport> {
         if !self.has_counter {
-            return self.fit_viewport_within(subject, max_pixels);
+            return self.fit_viewport_within(subject, max_side);
         }
-        let min_size = (counter::width(last), counter::HEIGHT + 1);
+        let counter_width = counter::width(last_generation);
         if let Some(size) = self.size {
-            require_size(size, min_size)?;
+            require_size(size, (counter_width, counter::HEIGHT + 1))?;
         }
         let size = self.size.map(|(width, height)| (width, height - counter::HEIGHT));
-        let viewport = Self { size, ..self.clone() }.fit_viewport_within(subject, max_pixels)?;
-        let width = viewport.width().max(min_size.0);
+        let viewport = Self { size, ..self.clone() }.fit_viewport_within(subject, max_side)?;
+        let width = viewport.width().max(counter_width);
         let height = viewport.height().min(u32::MAX - counter::HEIGHT);
         self.check_pixels(u64::from(width) * u64::from(height + counter::HEIGHT))?;
         Ok(viewport.resized(width, height))
@@ -318,9 +320,10 @@ impl Canvas {
     }
 
     /// Chooses the viewport for a picture of `subject`, or of the canvas's region if it has one. If
-    /// the canvas has no size or zoom, the subject takes at most `max_pixels` pixels in each
+    /// the canvas has no size or zoom, the subject takes at most `max_side` pixels in each
     /// direction.
-    fn fit_viewport_within(&self, subject: Option<Bounds>, max_pixels: u32) -> Result<Viewport> {
+    fn fit_viewport_within(&self, subject: Option<Bounds>, max_side: u32) -> Result<Viewport> {
+        // An empty pattern is shown as a blank square of 8 by 8 cells.
         let default_subject = || Rect::from_corners((0, 0), (7, 7)).into();
         let subject = self.region.map(Bounds::from).or(subject).unwrap_or_else(default_subject);
         if self.zoom.is_none()
@@ -332,22 +335,24 @@ impl Canvas {
             );
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
-        let has_margin = u32::from(self.region.is_none());
-        let fit = |width: u32, height: u32| {
+        let has_margin = self.region.is_none();
+        let zoom_for = |width: u32, height: u32| {
             let closest = Viewport::new(width, height).fitted(subject.clone()).zoom();
             self.zoom.unwrap_or(closest.min(MAX_AUTO_ZOOM))
         };
+        // In both cases, `margins` is the total of two opposite margins, in pixels.
         let (width, height, zoom) = if let Some((width, height)) = self.size {
             require_size((width, height), (1, 1))?;
-            let margins = has_margin * width.min(height) / 32;
-            (width, height, fit(width - margins, height - margins))
+            let margins = if has_margin { width.min(height) / 32 } else { 0 };
+            (width, height, zoom_for(width - margins, height - margins))
         } else {
-            let zoom = fit(max_pixels, max_pixels);
+            let zoom = zoom_for(max_side, max_side);
             let tight = Viewport::covering(subject.clone(), zoom);
             // If the size overflows, prefer to report the pixel limit.
             let tight = tight.or_else(|error| self.check_pixels(u64::MAX).and(Err(error)))?;
-            // Leave a margin of 16 pixels on each side, or 32 from zoom 5 on.
-            let margins = (has_margin << (zoom.clamp(4, MAX_AUTO_ZOOM) + 1)).min(max_pixels / 2);
+            // A margin is one cell wide, but from 16 to 32 pixels. Small pictures get less.
+            let margin: u32 = 1 << zoom.clamp(4, MAX_AUTO_ZOOM);
+            let margins = if has_margin { (2 * margin).min(max_side / 2) } else { 0 };
             let side = |tight: u32| tight.saturating_add(margins);
             (side(tight.width()), side(tight.height()), zoom)
         };
@@ -360,14 +365,13 @@ impl Canvas {
     }
 }
 
-/// Returns an error if the width or the height is below that of `min_size`.
-fn require_size((width, height): (u32, u32), min_size: (u32, u32)) -> Result<()> {
-    if width >= min_size.0 && height >= min_size.1 {
+/// Returns an error if the width or the height is below its minimum.
+fn require_size((width, height): (u32, u32), (min_width, min_height): (u32, u32)) -> Result<()> {
+    if width >= min_width && height >= min_height {
         return Ok(());
     }
     let cause = format!(
-        "a picture of {width} by {height} is too small; this one needs {} by {}",
-        min_size.0, min_size.1
+        "a picture of {width} by {height} is too small; this one needs {min_width} by {min_height}"
     );
     Err(Error::new(ErrorKind::Invalid, cause))
 }

@@ -29,11 +29,13 @@ pub(super) fn draw(
         return Ok(());
     }
     let (x, y) = viewport.cell_at(0, 0);
-    let columns = grid_lines(&x, viewport.width(), viewport.zoom());
-    for (row, across) in picture.rows_mut().zip(grid_lines(&y, viewport.height(), viewport.zoom()))
-    {
+    let column_lines = grid_lines(&x, viewport.width(), viewport.zoom());
+    let row_lines = grid_lines(&y, viewport.height(), viewport.zoom());
+    for (row, row_line) in picture.rows_mut().zip(row_lines) {
         meter.spend(row.len() as u64)?;
-        for (pixel, line) in row.iter_mut().zip(columns.iter().map(|&down| down.max(across))) {
+        for (pixel, &column_line) in row.iter_mut().zip(&column_lines) {
+            // Where two lines cross, the bolder one wins. It has the higher palette index.
+            let line = column_line.max(row_line);
             // While cells are small, a line is drawn only on the background, so that it hides no
             // cell.
             if line != BACKGROUND && (*pixel == BACKGROUND || viewport.zoom() >= MIN_GRID_LINE_ZOOM)
@@ -52,12 +54,13 @@ pub(super) fn draw(
 /// lines are drawn, in the minor color. Major lines are fixed to the plane, so a ship can be seen
 /// to move even when the view follows it.
 fn grid_lines(first: &Coordinate, pixels: u32, zoom: i16) -> Vec<ColorIndex> {
-    // `first` modulo 8.
-    let phase: u64 = (0..3).map(|bit| u64::from(first.0.bit(bit)) << bit).sum();
+    // `first` modulo 8, from its three lowest bits.
+    let cells_past_major: u64 = (0..3).map(|bit| u64::from(first.0.bit(bit)) << bit).sum();
     let line = |pixel: u64| {
         let zoom = zoom.clamp(0, 32);
-        let is_major = (phase + (pixel >> zoom)).is_multiple_of(MAJOR_LINE_SPACING);
-        match (pixel.is_multiple_of(1 << zoom), is_major) {
+        let starts_a_cell = pixel.is_multiple_of(1 << zoom);
+        let is_major = (cells_past_major + (pixel >> zoom)).is_multiple_of(MAJOR_LINE_SPACING);
+        match (starts_a_cell, is_major) {
             (true, true) if zoom >= MIN_GRID_LINE_ZOOM => MAJOR_LINE,
             (true, false) if zoom >= MIN_GRID_LINE_ZOOM => MINOR_LINE,
             (true, true) if zoom > 0 => MINOR_LINE,

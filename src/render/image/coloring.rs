@@ -82,10 +82,11 @@ impl StatePalette {
         let shades = (STATE_COLOR_COUNT / nonzero_states).clamp(1, SHADE_COUNT.into());
         let distinct_colors = nonzero_states.min(STATE_COLOR_COUNT);
         let full = std::array::from_fn(|state| {
-            let Some(rank) = (state as u16).min(nonzero_states).checked_sub(1) else {
+            // State 0 is the background. States beyond the rule's are treated as its last.
+            let Some(index) = (state as u16).min(nonzero_states).checked_sub(1) else {
                 return BACKGROUND;
             };
-            let color_number = rank * distinct_colors / nonzero_states;
+            let color_number = index * distinct_colors / nonzero_states;
             FIRST_STATE + (color_number * shades) as ColorIndex
         });
         Self { full, shades }

@@ -18,6 +18,7 @@ const MAX_DIGITS: usize = 18;
 
 /// Returns a strip width, in pixels, that fits every generation up to `last`.
 pub(super) fn width(last: &Count) -> u32 {
+    // The widest exact number is wider than any in scientific notation.
     let widest = last.clone().min((10u64.pow(MAX_DIGITS as u32) - 1).into());
     text(&widest).len() as u32 * LETTER_WIDTH as u32 + 2 * MARGIN
 }
@@ -28,8 +29,9 @@ pub(super) fn draw(generation: &Count, picture: &mut Picture) {
     for row in picture.rows_mut().skip(top as usize) {
         row.fill(MINOR_LINE);
     }
-    let at = (MARGIN as i32, (top + HEIGHT / 2).min(1 << 30) as i32);
-    DrawingSurface(picture).text(&text(generation), at, Alignment::Left, TEXT);
+    let middle = (top + HEIGHT / 2).min(1 << 30); // The cap prevents overflow in `i32`.
+    let start = (MARGIN as i32, middle as i32);
+    DrawingSurface(picture).text(&text(generation), start, Alignment::Left, TEXT);
 }
 
 /// Returns the counter's text, such as `gen 1,234`.
@@ -38,8 +40,9 @@ fn text(generation: &Count) -> String {
     if digits.len() > MAX_DIGITS {
         return format!("gen ~{}.{}e{}", &digits[..1], &digits[1..7], digits.len() - 1);
     }
-    for place in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(place, ',');
+    // Insert a comma before each group of three digits, starting from the right.
+    for index in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(index, ',');
     }
     format!("gen {digits}")
 }

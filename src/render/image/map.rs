@@ -1,5 +1,6 @@
 //! Draws a captured map: its walls (X), its open cells (O), and its captured regions in several
-//! colors.
+//! colors. A *region* is a group of O cells that walls enclose, and that the capture has turned to
+//! X. See [`capture`](crate::capture).
 
 use std::ops::Range;
 
@@ -14,6 +15,15 @@ use crate::render::Viewport;
 /// A wall that is at least this many pixels long is drawn as a solid line, however thin it is.
 const LONG_WALL_PIXELS: u128 = 16;
 
+/// A rectangle of a region is thin if it is less than this many pixels across.
+const THIN_REGION_PIXELS: u128 = 3;
+
+/// The picture is fitted to the detail in a map, rather than to its whole box, only if the box is
+/// more than this many cells long, and more than [`BOX_TO_DETAIL_RATIO`] times as long as the
+/// detail.
+const LARGE_BOX_SIDE: u128 = 256;
+const BOX_TO_DETAIL_RATIO: u128 = 4;
+
 /// Implements [`Canvas::draw_capture`].
 pub(super) fn draw(capture: &Capture, canvas: &Canvas) -> Result<Picture> {
     let before = capture.before();
@@ -21,7 +31,7 @@ pub(super) fn draw(capture: &Capture, canvas: &Canvas) -> Result<Picture> {
     let mut walls = before.rects_with(Mark::X, limits)?;
     let open = capture.map().rects_with(Mark::O, limits)?;
     let regions = capture.regions()?;
-    // The bounding box of the cells that are not background.
+    // The *detail*: the bounding box of the cells that are not background.
     let detail = match before.background() {
         Mark::O => Rect::bounding_box_of(walls.iter().copied()),
         Mark::X => {
@@ -30,8 +40,9 @@ pub(super) fn draw(capture: &Capture, canvas: &Canvas) -> Result<Picture> {
     };
     let longer_side = |rect: Rect| rect.width().max(rect.height());
     let bounds = before.bounds();
-    // If that is a small part of a large box, show only that part.
-    let is_small_part = |detail: &Rect| longer_side(bounds) > (4 * longer_side(*detail)).max(256);
+    let is_small_part = |detail: &Rect| {
+        longer_side(bounds) > (BOX_TO_DETAIL_RATIO * longer_side(*detail)).max(LARGE_BOX_SIDE)
+    };
     let viewport =
         canvas.fit_viewport(Some(detail.filter(is_small_part).unwrap_or(bounds).into()))?;
 
@@ -48,13 +59,15 @@ pub(super) fn draw(capture: &Capture, canvas: &Canvas) -> Result<Picture> {
         _ if (FIRST_REGION..FIRST_REGION + HUE_COUNT).contains(&color) => color + HUE_COUNT,
         _ => color,
     });
+    // Returns a length in pixels when zoomed out. When zoomed in, each cell counts as one.
+    let in_pixels = |cells: u128| cells >> viewport.zoom().min(0).unsigned_abs().min(127);
     // Redraw long walls as solid lines. Then restore each thin region that those lines could hide
     // completely.
-    let in_pixels = |cells: u128| cells >> viewport.zoom().min(0).unsigned_abs().min(127);
     walls.retain(|&wall| in_pixels(longer_side(wall)) >= LONG_WALL_PIXELS);
     painter.paint(&walls, |_| WALL);
+    let is_thin = |rect: &Rect| in_pixels(rect.width().min(rect.height())) < THIN_REGION_PIXELS;
     for (region, hue) in regions.iter().zip((0..HUE_COUNT).cycle()) {
-        if region.rects().iter().all(|rect| in_pixels(rect.width().min(rect.height())) < 3) {
+        if region.rects().iter().all(is_thin) {
             painter.paint(region.rects(), |color| {
                 if color == WALL { FIRST_REGION + HUE_COUNT + hue } else { color }
             });
@@ -107,8 +120,9 @@ impl MapPainter {
             let columns = self.span(0, rect.left(), rect.right());
             let spans = (columns, self.span(1, rect.top(), rect.bottom()));
             if previous.as_ref() != Some(&spans) {
-                for row in spans.1.clone() {
-                    let pixels = &mut self.picture.indexes[row * width..][spans.0.clone()];
+                let (columns, rows) = &spans;
+                for row in rows.clone() {
+                    let pixels = &mut self.picture.indexes[row * width..][columns.clone()];
                     for color in pixels {
                         *color = mix(*color);
                     }

@@ -10,6 +10,9 @@ use crate::base::{Budget, Error, Limit, Limits, Meter, Result, out_of_memory};
 /// The number of pixels compressed between two budget checks.
 const BATCH_PIXELS: usize = 1 << 16;
 
+/// The work charged for compressing one pixel.
+const PNG_WORK_PER_PIXEL: u64 = 4;
+
 /// A finished picture, drawn by a [`Canvas`](super::Canvas).
 ///
 /// ```
@@ -77,7 +80,8 @@ impl Picture {
     /// out.
     pub fn write_png(&self, mut output: impl Write) -> Result<()> {
         let mut meter = Meter::new(&self.budget);
-        // Encode into memory first, because the encoder would lose the kind of an I/O error.
+        // Encode into memory first, because the encoder would lose the kind of an I/O error. That
+        // takes about a byte for each pixel at worst, on top of the picture's own byte.
         meter.require_memory(2 * self.indexes.len() as u64)?;
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.width, self.height);
@@ -86,7 +90,7 @@ impl Picture {
         let mut writer = encoder.write_header().map_err(from_png)?;
         let mut rows = writer.stream_writer_with_size(BATCH_PIXELS).map_err(from_png)?;
         for batch in self.indexes.chunks(BATCH_PIXELS) {
-            meter.spend(4 * batch.len() as u64)?;
+            meter.spend(PNG_WORK_PER_PIXEL * batch.len() as u64)?;
             rows.write_all(batch)?;
         }
         rows.finish().map_err(from_png)?;

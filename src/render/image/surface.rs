@@ -61,9 +61,10 @@ impl DrawTarget for DrawingSurface<'_> {
         pixels: I,
     ) -> Result<(), Infallible> {
         let area = self.bounding_box();
-        let width = self.0.width() as usize;
-        for Pixel(at, shade) in pixels.into_iter().filter(|pixel| area.contains(pixel.0)) {
-            self.0.indexes[at.y as usize * width + at.x as usize] = shade.luma();
+        let Self(picture) = self;
+        let width = picture.width() as usize;
+        for Pixel(at, gray) in pixels.into_iter().filter(|Pixel(at, _)| area.contains(*at)) {
+            picture.indexes[at.y as usize * width + at.x as usize] = gray.luma();
         }
         Ok(())
     }

@@ -133,6 +133,7 @@ impl Theme {
         let mut colors = Vec::from_iter((0..rule.states()).map(|state| rule.color(state as u8)));
         if self == Self::Light && !is_pale(colors[0]) {
             for color in colors.iter_mut().filter(|color| is_pale(**color)) {
+                // Darken to 60%.
                 *color = color.map(|channel| channel / 5 * 3);
             }
             colors[0] = LIGHT[usize::from(BACKGROUND)];
@@ -149,8 +150,10 @@ fn is_pale(color: Color) -> bool {
 /// Returns the colors for the indexes before [`FIRST_STATE`] in a multistate picture: the given
 /// background, and grid lines and text that contrast with it.
 pub(super) fn base_colors(background: Color) -> [Color; FIRST_STATE as usize] {
-    let text = if is_pale(background) { LIGHT } else { DARK }[usize::from(TEXT)];
+    let theme_colors = if is_pale(background) { LIGHT } else { DARK };
+    let text = theme_colors[usize::from(TEXT)];
     let mut colors = [text; FIRST_STATE as usize];
+    // A line's color is some sixteenths of the way from the background to the text.
     for (index, sixteenths) in [(BACKGROUND, 0), (MINOR_LINE, 1), (MAJOR_LINE, 2)] {
         let mix =
             |from: u8, to: u8| u16::from(from) * (16 - sixteenths) + u16::from(to) * sixteenths;

@@ -30,6 +30,7 @@ pub(in crate::render) fn add_densities(
     meter: &mut Meter<'_>,
 ) -> Result<()> {
     let Some(layout) = locate(tree, viewport) else { return Ok(()) };
+    // The level of the smallest squares to visit: the size of a pixel, within the tree's levels.
     let lowest = layout.scale.clamp(LEAF_LEVEL, layout.level);
     let contributions = if lowest == LEAF_LEVEL {
         Contributions::Leaves(leaf_pixels(&layout))
@@ -44,8 +45,8 @@ pub(in crate::render) fn add_densities(
     };
     // A leaf contributes a count of cells, and a larger square a fraction of its own area. `weight`
     // converts either into a fraction of a pixel's area.
-    let unit = if lowest == LEAF_LEVEL { 0 } else { lowest as i32 };
-    let weight = 4f32.powi(unit + i32::from(viewport.zoom()));
+    let unit_level = if lowest == LEAF_LEVEL { 0 } else { lowest as i32 };
+    let weight = 4f32.powi(unit_level + i32::from(viewport.zoom()));
     let [width, height] = layout.size;
     layout.for_each_square(tree, lowest, meter, &mut |(node, [x, y]), _| {
         let mut add = |[dx, dy]: [i64; 2], amount: f32| {
@@ -57,8 +58,8 @@ pub(in crate::render) fn add_densities(
         match &contributions {
             Contributions::Leaves(masks) => {
                 let bits = tree.bits(node);
-                for &(at, mask) in masks {
-                    add(at, (bits & mask).count_ones() as f32);
+                for &(pixel, mask) in masks {
+                    add(pixel, (bits & mask).count_ones() as f32);
                 }
             }
             Contributions::Nodes(densities) => {
@@ -92,10 +93,10 @@ fn leaf_pixels(TreeLayout { scale, edges, .. }: &TreeLayout) -> Vec<([i64; 2], u
     let [across, down] = edges.each_ref().map(|edge| edge.inset(*scale));
     let mut pixels: Vec<([i64; 2], u64)> = Vec::new();
     for bit in 0..64 {
-        let at = [across + bit % 8, down + bit / 8].map(|cells| i64::from(cells >> scale));
-        match pixels.iter_mut().find(|(known, _)| *known == at) {
+        let pixel = [across + bit % 8, down + bit / 8].map(|cells| i64::from(cells >> scale));
+        match pixels.iter_mut().find(|(known, _)| *known == pixel) {
             Some((_, mask)) => *mask |= 1 << bit,
-            None => pixels.push((at, 1 << bit)),
+            None => pixels.push((pixel, 1 << bit)),
         }
     }
     pixels
@@ -120,9 +121,10 @@ fn densities_by_node(
         let sides = if level == top { edges.each_ref().map(PixelEdge::side) } else { across };
         let sides = quadrant_sides(edges, level, sides);
         let of_node = |quadrants: &[u32; 4]| {
-            let [a, b, c, d] = [0, 1, 2, 3]
+            let [nw, ne, sw, se] = [0, 1, 2, 3]
                 .map(|i| parts_at_sides(densities[quadrants[i] as usize], sides[i], 0.0, f32::add));
-            [0, 1, 2, 3].map(|part| scaled(a[part] + b[part] + c[part] + d[part], 0.25))
+            // A quadrant has a quarter of the node's area.
+            [0, 1, 2, 3].map(|part| scaled(nw[part] + ne[part] + sw[part] + se[part], 0.25))
         };
         densities =
             metered_map(tree.nodes(level), of_node, held_bytes + size_of_val(&*densities), meter)?;

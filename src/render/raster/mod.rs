@@ -42,7 +42,7 @@ pub(super) use states::StateScreen;
 pub(super) use tiles::{count_tiles, scan_state_tiles, scan_tiles};
 
 use super::Viewport;
-use crate::base::{Meter, Result, hash_of};
+use crate::base::{Coordinate, Meter, Result, hash_of};
 use crate::engine::LiveCellView;
 use crate::pattern::tree::{NodeId, Quadtree, Tree};
 
@@ -132,6 +132,8 @@ impl<Node: Copy> TreeLayout<Node> {
         meter: &mut Meter<'_>,
         visit: &mut impl FnMut(VisibleSquare<Node>, &mut Meter<'_>) -> Result<()>,
     ) -> Result<()> {
+        // The square's width in pixels. If it is not aligned, it also overlaps the pixel at
+        // `x + side`.
         let side = 1 << level.saturating_sub(self.scale);
         let [width, height] = self.size;
         if x >= width || y >= height || x.min(y) + side < 0 {
@@ -155,20 +157,21 @@ impl<Node: Copy> TreeLayout<Node> {
 /// viewport's zoom must be at most 0.
 fn locate<Q: Quadtree>(tree: &Q, viewport: &Viewport) -> Option<TreeLayout<Q::Node>> {
     let (mut level, root) = tree.root()?;
-    let (x, y) = viewport.cell_at(0, 0);
+    let (Coordinate(x), Coordinate(y)) = viewport.cell_at(0, 0);
     let half = BigInt::from(1) << (level - 1);
-    // The root's top-left cell, relative to the viewport's top-left cell.
-    let corner = [-&half - x.0, 1 - half - y.0];
+    // The root's top-left cell is (-half, 1 - half). Make it relative to the viewport's.
+    let corner = [-&half - x, 1 - half - y];
     // Once a pixel is wider than both the tree and that offset, any wider pixel gives the same
     // picture.
-    let widest = corner[0].bits().max(corner[1].bits()).max(level.into()) + 1;
-    let scale = u64::from(viewport.zoom().unsigned_abs()).min(widest) as u32;
+    let max_scale = corner[0].bits().max(corner[1].bits()).max(level.into()) + 1;
+    let scale = u64::from(viewport.zoom().unsigned_abs()).min(max_scale) as u32;
     let size = [viewport.width(), viewport.height()].map(i64::from);
 
     // Descend, using big integers, until pixel coordinates fit an `i64`. These squares are larger
     // than the viewport, so at most four are visible.
     let is_visible = |level: u32, corner: &[BigInt; 2]| {
         corner.iter().zip(size).all(|(start, pixels)| {
+            // The square must start before the viewport's end, and end after its start.
             start >> scale < pixels.into() && start + (BigInt::from(1) << level) > BigInt::ZERO
         })
     };
@@ -176,7 +179,7 @@ fn locate<Q: Quadtree>(tree: &Q, viewport: &Viewport) -> Option<TreeLayout<Q::No
     squares.retain(|(_, corner)| is_visible(level, corner));
     while level > scale + MAX_LEVELS_ABOVE_PIXEL {
         let quadrants = squares.iter().flat_map(|(node, [x, y])| {
-            let offset = |half: usize| BigInt::from(half) << (level - 1);
+            let offset = |halves: usize| BigInt::from(halves) << (level - 1);
             tree.quadrants(level, *node).into_iter().enumerate().filter_map(move |(index, node)| {
                 Some((node?, [x + offset(index % 2), y + offset(index / 2)]))
             })
@@ -185,6 +188,7 @@ fn locate<Q: Quadtree>(tree: &Q, viewport: &Viewport) -> Option<TreeLayout<Q::No
         level -= 1;
     }
 
+    // The edges cross every square alike, so any one square gives them.
     let (_, corner) = squares.first()?;
     let edges = corner.each_ref().map(|start| PixelEdge::new(start, scale, level));
     let visible = squares.iter().filter_map(|(node, corner)| {

@@ -19,11 +19,13 @@ static ROW_PIXELS: [[[u8; 256]; 4]; 2] = {
     let mut index = 0;
     while index < 2 * 4 * 256 * 8 {
         // One `while` loop stands for four nested loops, with their counters packed in `index`.
-        let scale = index >> 13;
+        let scale_index = index >> 13;
         let inset = index >> 11 & 3;
         let row = index >> 3 & 255;
         let cell = index & 7;
-        table[scale][inset][row] |= (row as u8 >> cell & 1) << ((inset + cell) >> (scale + 1));
+        let is_alive = row as u8 >> cell & 1;
+        let pixel = (inset + cell) >> (scale_index + 1);
+        table[scale_index][inset][row] |= is_alive << pixel;
         index += 1;
     }
     table
@@ -39,7 +41,8 @@ impl PixelPatch {
     /// Returns the patch of a pixel-sized square, given which of its two by two pixels are lit.
     #[inline]
     pub(super) fn of_parts(parts: PartMask) -> Self {
-        Self((u32::from(parts & 3) | u32::from(parts >> 2) << STRIDE).into())
+        let (top_row, bottom_row) = (u32::from(parts & 0b11), u32::from(parts >> 2));
+        Self((top_row | bottom_row << STRIDE).into())
     }
 
     /// Returns the patch of a leaf, where a pixel is 2^`scale` cells wide and `scale` is 1 or 2.
@@ -49,7 +52,8 @@ impl PixelPatch {
         let pixels = &ROW_PIXELS[scale as usize - 1][across as usize];
         let rows = (0..8).map(|row| {
             let cells = (bits >> (8 * row)) as u8;
-            u64::from(pixels[usize::from(cells)]) << (STRIDE * ((down + row) >> scale))
+            let pixel_row = (down + row) >> scale;
+            u64::from(pixels[usize::from(cells)]) << (STRIDE * pixel_row)
         });
         Self(rows.fold(0, |all, row| all | row).into())
     }
@@ -74,6 +78,7 @@ impl PixelPatch {
     /// Calls `light` with the column and row of each lit pixel.
     #[inline]
     pub(super) fn for_each(self, mut light: impl FnMut(usize, usize)) {
+        // Go through the low and then the high 64 bits.
         for (first, mut bits) in [(0, self.0 as u64), (64, (self.0 >> 64) as u64)] {
             while bits != 0 {
                 let bit = (first + bits.trailing_zeros()) as u8;

@@ -26,10 +26,13 @@ impl PixelEdge {
     /// cell, where a pixel is 2^`scale` cells wide.
     pub(super) fn new(start: &BigInt, scale: u32, level: u32) -> Self {
         // `-start` modulo the width of a pixel.
-        let to_next_pixel = (-start & ((BigInt::from(1) << scale) - 1u8)).into_parts().1;
+        let (_sign, to_next_pixel) = (-start & ((BigInt::from(1) << scale) - 1u8)).into_parts();
+        // A square that is smaller than a pixel may end before the next edge.
         let offset =
             if to_next_pixel.bits() > level.into() { BigUint::ZERO } else { to_next_pixel };
-        Self { lowest_level: offset.trailing_zeros().map_or(u64::MAX, |zeros| zeros + 1), offset }
+        // An offset that is a multiple of 2^n lies between the squares of level n.
+        let lowest_level = offset.trailing_zeros().map_or(u64::MAX, |zeros| zeros + 1);
+        Self { offset, lowest_level }
     }
 
     /// Returns where a whole pixel-sized square lies: across the edge if there is one.
@@ -45,11 +48,14 @@ impl PixelEdge {
         if side != EdgeSide::Across {
             return side;
         }
-        // This bit of the offset is set if the edge is at or past the middle of the square.
-        match (half == 1, self.offset.bit((level - 1).into())) {
+        let is_second_half = half == 1;
+        let is_edge_at_or_past_middle = self.offset.bit((level - 1).into());
+        match (is_second_half, is_edge_at_or_past_middle) {
             (false, true) => EdgeSide::Before,
             (true, false) => EdgeSide::After,
+            // The edge is inside this half.
             _ if self.lowest_level < level.into() => EdgeSide::Across,
+            // The edge runs along the start of this half.
             _ => EdgeSide::After,
         }
     }
@@ -60,8 +66,8 @@ impl PixelEdge {
         self.offset.iter_u32_digits().next().unwrap_or(0) % 8
     }
 
-    /// Returns how many cells into its first pixel a leaf starts. The leaf must be at least as
-    /// large as a pixel, which is 2^`scale` cells wide.
+    /// Returns how many cells into its first pixel a leaf starts, where a pixel is 2^`scale` cells
+    /// wide. A pixel that is wider than a leaf is treated as exactly as wide as one.
     pub(super) fn inset(&self, scale: u32) -> u32 {
         self.offset_in_leaf().wrapping_neg() % (1 << scale.min(LEAF_LEVEL))
     }
@@ -99,11 +105,13 @@ pub(super) fn quadrant_sides(
 /// Returns, for each part, a mask of the cells in that part, for a leaf that lies at `sides`.
 #[inline]
 pub(super) fn leaf_masks(edges: &[PixelEdge; 2], sides: [EdgeSide; 2]) -> [u64; 4] {
+    // The number of columns and of rows that lie before the edges.
     let [columns, rows] = [0, 1].map(|axis| match sides[axis] {
         EdgeSide::Before => 8,
         EdgeSide::Across => edges[axis].offset_in_leaf(),
         EdgeSide::After => 0,
     });
+    // Multiplying copies the mask of one row to all eight rows.
     let west = ((1 << columns) - 1) * 0x0101_0101_0101_0101u64;
     let north = ((1u128 << (8 * rows)) - 1) as u64;
     [west & north, !west & north, west & !north, !west & !north]

@@ -75,28 +75,29 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
 
     /// Draws `squares`, which are all of level `top`.
     pub(super) fn draw(mut self, top: u32, squares: impl Iterator<Item = VisibleSquare<Q::Node>>) {
+        // With one cell to a pixel there is nothing to search, and a single patch needs no cache.
         if self.scale == 0 || top <= self.scale + PATCH_LEVELS {
             for square in squares {
                 self.visit(top, square);
             }
             return;
         }
-        let level = top.min(self.scale + CHUNK_LEVELS);
+        let chunk_level = top.min(self.scale + CHUNK_LEVELS);
         let mut chunks = Vec::new();
         for square in squares {
-            self.gather(top, square, level, &mut chunks);
+            self.gather(top, square, chunk_level, &mut chunks);
         }
+        // The cache needs no more entries than there are distinct patches, or visible ones.
         let tree = self.tree.as_tree();
         let distinct = tree.map_or(usize::MAX, |tree| tree.nodes(self.scale + PATCH_LEVELS).len());
-        let patches = distinct.min(chunks.len() << (2 * (CHUNK_LEVELS - PATCH_LEVELS)));
-        self.patch_cache = vec![
-            (None, PixelPatch::default());
-            patches.min(MAX_CACHED_PATCHES).next_power_of_two()
-        ];
+        let visible = chunks.len() << (2 * (CHUNK_LEVELS - PATCH_LEVELS));
+        let entries = distinct.min(visible).min(MAX_CACHED_PATCHES).next_power_of_two();
+        self.patch_cache = vec![(None, PixelPatch::default()); entries];
 
+        // An engine's tree is never swept.
         let Some(tree) = tree else {
             for chunk in chunks {
-                self.visit(level, chunk);
+                self.visit(chunk_level, chunk);
             }
             return;
         };
@@ -113,7 +114,7 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
             {
                 self.swept = Some(sweep::parts_by_node(tree, self.edges, self.scale));
             }
-            self.visit(level, chunk);
+            self.visit(chunk_level, chunk);
         }
     }
 
@@ -127,13 +128,15 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
     /// Returns whether any of a square may be visible, given its first pixel.
     #[inline]
     fn is_visible(&self, level: u32, [x, y]: [i64; 2]) -> bool {
-        x < self.size[0] && y < self.size[1] && x.min(y) + self.side(level) >= 0
+        let [width, height] = self.size;
+        x < width && y < height && x.min(y) + self.side(level) >= 0
     }
 
     /// Returns whether every pixel that a square may overlap is visible.
     #[inline]
     fn is_fully_visible(&self, level: u32, [x, y]: [i64; 2]) -> bool {
-        x.min(y) >= 0 && x + self.side(level) < self.size[0] && y + self.side(level) < self.size[1]
+        let [width, height] = self.size;
+        x.min(y) >= 0 && x + self.side(level) < width && y + self.side(level) < height
     }
 
     #[inline]
@@ -156,11 +159,11 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
     fn gather(
         &mut self,
         level: u32,
-        square: VisibleSquare<Q::Node>,
+        square @ (_, corner): VisibleSquare<Q::Node>,
         lowest: u32,
         chunks: &mut Vec<VisibleSquare<Q::Node>>,
     ) {
-        if !self.is_visible(level, square.1) {
+        if !self.is_visible(level, corner) {
             return;
         }
         if level == lowest {
@@ -187,6 +190,7 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
             let patch = self.cached_patch(level, node);
             self.screen.paint(x as usize, y as usize, patch);
         } else if level <= self.scale.max(LEAF_LEVEL) {
+            // The square is only partly visible but cannot be divided, so clip each pixel.
             let patch = self.patch(level, Some(node));
             patch.for_each(|column, row| self.light_if_visible(x + column as i64, y + row as i64));
         } else {
@@ -196,7 +200,8 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
 
     #[inline]
     fn light_if_visible(&mut self, x: i64, y: i64) {
-        if (0..self.size[0]).contains(&x) && (0..self.size[1]).contains(&y) {
+        let [width, height] = self.size;
+        if (0..width).contains(&x) && (0..height).contains(&y) {
             self.screen.light(x as usize, y as usize);
         }
     }
@@ -208,10 +213,12 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
             return self.patch(level, Some(node));
         }
         let slot = Q::cache_key(node) & (self.patch_cache.len() - 1);
-        if self.patch_cache[slot].0 != Some(node) {
+        let (cached_node, _) = self.patch_cache[slot];
+        if cached_node != Some(node) {
             self.patch_cache[slot] = (Some(node), self.patch(level, Some(node)));
         }
-        self.patch_cache[slot].1
+        let (_, patch) = self.patch_cache[slot];
+        patch
     }
 
     /// Returns the patch of a node, or of an empty square if `node` is `None`.

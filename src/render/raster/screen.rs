@@ -43,6 +43,7 @@ impl<P: Copy> Screen<'_, P> {
     pub(super) fn paint(&mut self, x: usize, y: usize, patch: PixelPatch) {
         let Self { width, live, .. } = *self;
         let pixels = &mut self.pixels[y * width + x..];
+        // The distance in the buffer from the patch's first pixel to just past its last.
         let span = (PixelPatch::SIDE as u64 - 1) * width as u64 + PixelPatch::SIDE as u64;
         if patch.lit_count() < MIN_DENSE_PATCH_PIXELS || (pixels.len() as u64) < span {
             return patch.for_each(|column, row| pixels[row * width + column] = live);

@@ -10,6 +10,10 @@ use super::pixel_edge::{EdgeSide, PartMask, PixelEdge, leaf_masks, leaf_parts, q
 use crate::base::HashMap;
 use crate::pattern::tree::{Expansion, LEAF_LEVEL, Quadtree, STACK_LEVELS, TreeRecursion};
 
+/// Results are cached only from this level up. A smaller square is as quick to search again as to
+/// look up.
+const MIN_CACHED_LEVEL: u32 = LEAF_LEVEL + 4;
+
 /// A node and where it lies relative to the two pixel edges, or `None` for an empty square.
 type PositionedNode<Node> = Option<(Node, [EdgeSide; 2])>;
 
@@ -51,19 +55,19 @@ impl<'a, Q: Quadtree> PartSearch<'a, Q> {
         if level == LEAF_LEVEL {
             return leaf_parts(self.tree.bits(node), leaf_masks(self.edges, sides));
         }
-        // Only large squares are cached. A small one is as quick to search again as to look up.
-        let key = (level > LEAF_LEVEL + 3).then_some((level, node, sides));
+        let key = (level >= MIN_CACHED_LEVEL).then_some((level, node, sides));
         if let Some(&parts) = key.and_then(|key| self.cache.get(&key)) {
             return parts;
         }
-        let inner = self.placed_quadrants(level, node, sides);
+        let quadrants = self.positioned_quadrants(level, node, sides);
         // Start with the quadrants that no edge crosses. Their parts are known at once, and may
         // make searching the others unnecessary.
-        let possible_parts = inner.iter().flatten().map(|&(_, sides)| EdgeSide::parts(sides));
+        let possible_parts = quadrants.iter().flatten().map(|&(_, sides)| EdgeSide::parts(sides));
         let mut parts =
             possible_parts.filter(|parts| parts.is_power_of_two()).fold(0, |all, one| all | one);
-        for (quadrant, sides) in inner.into_iter().flatten() {
-            if EdgeSide::parts(sides) & !parts != 0 {
+        for (quadrant, sides) in quadrants.into_iter().flatten() {
+            let may_add_a_part = EdgeSide::parts(sides) & !parts != 0;
+            if may_add_a_part {
                 parts |= self.parts(level - 1, quadrant, sides);
             }
         }
@@ -75,7 +79,7 @@ impl<'a, Q: Quadtree> PartSearch<'a, Q> {
 
     /// Returns a node's quadrants, each with its position relative to the edges.
     #[inline]
-    fn placed_quadrants(
+    fn positioned_quadrants(
         &self,
         level: u32,
         node: Q::Node,
@@ -100,12 +104,12 @@ impl<Q: Quadtree> TreeRecursion for PartSearch<'_, Q> {
         square: Self::Task,
     ) -> Result<Expansion<Self::Task, PartMask>, Infallible> {
         let Some((node, sides)) = square else { return Ok(Expansion::Known(0)) };
-        let is_quick = level <= STACK_LEVELS
+        let is_safe_to_recurse = level <= STACK_LEVELS
             || EdgeSide::parts(sides).is_power_of_two()
             || self.cache.contains_key(&(level, node, sides));
-        Ok(match is_quick {
+        Ok(match is_safe_to_recurse {
             true => Expansion::Known(self.parts(level, node, sides)),
-            false => Expansion::Subtasks(self.placed_quadrants(level, node, sides)),
+            false => Expansion::Subtasks(self.positioned_quadrants(level, node, sides)),
         })
     }
 

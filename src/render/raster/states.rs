@@ -27,17 +27,18 @@ const EMPTY_RANK: Rank = Rank::MAX;
 const WORK_PER_SQUARE: u64 = 40;
 
 /// Converts between states and ranks. Lower states come first, and state 0 comes last. Under
-/// History and Super, all live (odd) states come before the markings (even states).
+/// History and Super, all live (odd) states come before the dead (even) ones.
 #[derive(Clone, Copy)]
 struct Ranking {
-    /// 1 under History and Super, and otherwise 0. Rotating right by one moves the bit that
-    /// distinguishes markings from live cells to the top.
+    /// 1 under History and Super, and otherwise 0. Rotating right by one moves the lowest bit,
+    /// which distinguishes dead states from live ones, to the top.
     rotation: u32,
 }
 
 impl Ranking {
     #[inline]
     fn rank(self, state: State) -> Rank {
+        // Subtracting 1 wraps state 0 around to `EMPTY_RANK`, and makes the odd states even.
         state.wrapping_sub(1).rotate_right(self.rotation)
     }
 
@@ -86,8 +87,8 @@ impl<'a> StateScreen<'a> {
     /// Draws an engine's tiles. The cost depends on the number of visible tiles.
     pub(in crate::render) fn draw_tiles(mut self, tiles: &dyn StateTiles) -> Result<()> {
         if let Some(([across, down], visible)) = axes(&self.viewport) {
-            tiles.for_each_block_near(visible, &mut |at, states| {
-                let (left, top) = Block { x: at.x, y: at.y, bits: 0 }.corner();
+            tiles.for_each_block_near(visible, &mut |position, states| {
+                let (left, top) = Block { x: position.x, y: position.y, bits: 0 }.corner();
                 let (column, columns_inset, scale) = across.within_word(left);
                 let (row, rows_inset, _) = down.within_word(top);
                 self.add_block(states, [column, row], [columns_inset, rows_inset], scale);
@@ -114,7 +115,8 @@ impl<'a> StateScreen<'a> {
     ) -> Result<()> {
         let inset = layout.edges.each_ref().map(|edge| edge.inset(layout.scale) as usize);
         layout.for_each_square(tree, LEAF_LEVEL, meter, &mut |(leaf, corner), meter| {
-            self.add_block(&tree.states(leaf), corner.map(|at| at as usize), inset, layout.scale);
+            let corner = corner.map(|pixel| pixel as usize);
+            self.add_block(&tree.states(leaf), corner, inset, layout.scale);
             meter.spend(WORK_PER_SQUARE)
         })
     }
@@ -128,6 +130,7 @@ impl<'a> StateScreen<'a> {
     ) -> Result<()> {
         let level = layout.scale.min(layout.level);
         let sides = layout.edges.each_ref().map(PixelEdge::side);
+        // Expand each part's mask to a byte for each cell, as `RankSearch::outside` describes.
         let outside = leaf_masks(&layout.edges, [EdgeSide::Across; 2]).map(|mask| {
             block_of_planes([!mask].into_iter()).map(|is_outside| is_outside * EMPTY_RANK)
         });
@@ -163,6 +166,7 @@ impl<'a> StateScreen<'a> {
     ) {
         let pixel =
             |axis: usize, cell: usize| corner[axis].wrapping_add((inset[axis] + cell) >> scale);
+        let (x_of, y_of) = (|column| pixel(0, column), |row| pixel(1, row));
         let ranks = states.map(|state| self.ranking.rank(state));
         let (width, height) = (self.viewport.width() as usize, self.viewport.height() as usize);
         // With one pixel per cell and all eight columns visible, a row can be copied directly.
@@ -170,17 +174,18 @@ impl<'a> StateScreen<'a> {
             scale == 0 && self.screen.magnification == 1 && corner[0] < width.saturating_sub(7);
         // The lowest rank in each column, over the rows that share a row of pixels.
         let mut lowest = [EMPTY_RANK; 8];
-        for (row, ranks) in ranks.as_chunks::<8>().0.iter().enumerate() {
+        let (rows, _) = ranks.as_chunks::<8>();
+        for (row, ranks) in rows.iter().enumerate() {
             lowest = std::array::from_fn(|column| lowest[column].min(ranks[column]));
-            let y = pixel(1, row);
-            if row < 7 && pixel(1, row + 1) == y {
+            let y = y_of(row);
+            if row < 7 && y_of(row + 1) == y {
                 continue;
             }
             if can_copy_rows && y < height {
                 self.screen.pixels[y * width + corner[0]..][..8].copy_from_slice(&lowest);
             } else if lowest != [EMPTY_RANK; 8] {
                 for (column, rank) in lowest.into_iter().enumerate() {
-                    self.add(pixel(0, column), y, rank);
+                    self.add(x_of(column), y, rank);
                 }
             }
             lowest = [EMPTY_RANK; 8];
@@ -197,6 +202,7 @@ impl<'a> StateScreen<'a> {
             let pixel = &mut self.screen.pixels[y * self.screen.width + x];
             *pixel = rank.min(*pixel);
         } else if rank != EMPTY_RANK {
+            // When zoomed in, a pixel has only one cell, so there is no minimum to take.
             self.screen.live = rank;
             self.screen.light(x, y);
         }
@@ -227,6 +233,7 @@ impl<Q: StateQuadtree> TreeRecursion for RankSearch<'_, '_, Q> {
         self.meter.spend(WORK_PER_SQUARE)?;
         if level == LEAF_LEVEL {
             let ranks = self.tree.states(node).map(|state| self.ranking.rank(state));
+            // ORing with `outside` gives the cells of the other parts `EMPTY_RANK`.
             return Ok(Expansion::Known(self.outside.each_ref().map(|outside| {
                 ranks
                     .iter()
@@ -247,12 +254,13 @@ impl<Q: StateQuadtree> TreeRecursion for RankSearch<'_, '_, Q> {
         quadrants: [[Rank; 4]; 4],
     ) -> Result<[Rank; 4]> {
         let sides = quadrant_sides(self.edges, level, [EdgeSide::Across; 2]);
-        let [a, b, c, d] =
-            [0, 1, 2, 3].map(|at| parts_at_sides(quadrants[at], sides[at], EMPTY_RANK, Rank::min));
-        let parts = [0, 1, 2, 3].map(|part| a[part].min(b[part]).min(c[part]).min(d[part]));
+        let [nw, ne, sw, se] = [0, 1, 2, 3]
+            .map(|index| parts_at_sides(quadrants[index], sides[index], EMPTY_RANK, Rank::min));
+        let parts = [0, 1, 2, 3].map(|part| nw[part].min(ne[part]).min(sw[part]).min(se[part]));
+        // A full cache doubles on the next insertion.
         if self.cache.len() == self.cache.capacity() {
-            let entry = bytes_per_entry::<((u32, Q::Node), [Rank; 4])>();
-            self.meter.require_memory(2 * self.cache.len() as u64 * entry)?;
+            let entry_bytes = bytes_per_entry::<((u32, Q::Node), [Rank; 4])>();
+            self.meter.require_memory(2 * self.cache.len() as u64 * entry_bytes)?;
             self.cache.try_reserve(1).map_err(out_of_memory)?;
         }
         if let Some(node) = node {

@@ -35,9 +35,10 @@ pub(super) fn parts_by_node(tree: &Tree, edges: &[PixelEdge; 2], top: u32) -> Ve
         let tables: [[PartMask; 16]; 4] = quadrant_sides(edges, level, sides(level))
             .map(|sides| std::array::from_fn(|parts| parts_at_sides(parts as PartMask, sides)));
         let nodes = tree.nodes(level).iter().map(|quadrants| {
-            let of =
+            // `% 16` changes no mask, and lets the compiler drop the table's bounds check.
+            let added_by =
                 |index: usize| tables[index][usize::from(parts[quadrants[index] as usize] % 16)];
-            of(0) | of(1) | of(2) | of(3)
+            added_by(0) | added_by(1) | added_by(2) | added_by(3)
         });
         parts = nodes.collect();
     }
@@ -48,6 +49,8 @@ pub(super) fn parts_by_node(tree: &Tree, edges: &[PixelEdge; 2], top: u32) -> Ve
 /// for where it really lies (`x` and `y`).
 #[inline]
 fn parts_at_sides(parts: PartMask, [x, y]: [EdgeSide; 2]) -> PartMask {
+    // Along one axis, `before` masks the parts before the edge, and `step` is the shift to those
+    // after it. A square on one side of the edge has both merged into that side.
     let along = |parts: PartMask, side, before: PartMask, step: u32| match side {
         EdgeSide::Before => (parts | parts >> step) & before,
         EdgeSide::Across => parts,

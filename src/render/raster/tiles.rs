@@ -1,7 +1,9 @@
 //! Draws the live cells of the tile engines directly from their tiles, without building a quadtree.
 //!
 //! Throughout, a pixel is 2^`scale` cells wide, and an *inset* is the number of cells between the
-//! start of a pixel and the first cell of a tile or block within it.
+//! start of a pixel and the first cell of a tile or block within it. A tile is 64 cells wide, and
+//! each of its rows is one `u64`. The tile engine keeps the *escaped* ships outside its tiles, so
+//! their cells are drawn separately.
 
 use num_bigint::BigInt;
 
@@ -54,6 +56,7 @@ pub(in crate::render) fn count_tiles(tiles: &Tiles, viewport: &Viewport, pixels:
     tiles.for_each_tile_near(visible, |(left, top), rows, population| {
         let (first_column, inset, scale) = across.within_word(left);
         let (first_row, rows_inset, _) = down.within_word(top);
+        // If the whole tile lies under one pixel, its rows need not be read.
         if (inset + 63) >> scale == 0 && (rows_inset + rows.len() - 1) >> scale == 0 {
             return add(first_column, first_row, population);
         }
@@ -81,12 +84,14 @@ pub(in crate::render) fn scan_state_tiles<P: Copy>(
     mut screen: Screen<'_, P>,
 ) -> Result<()> {
     let Some(([across, down], visible)) = axes(viewport) else { return Ok(()) };
-    tiles.for_each_block_near(visible, &mut |at, states| {
+    tiles.for_each_block_near(visible, &mut |position, states| {
+        // Plane 0 holds the lowest bit of each state.
         let bits = if is_marked { plane(states, 0) } else { occupied(states) };
-        let block = Block { x: at.x, y: at.y, bits }.clipped(visible);
+        let block = Block { x: position.x, y: position.y, bits }.clipped(visible);
         if block.bits != 0 {
             let rows = block.bits.to_le_bytes().map(u64::from);
-            draw_rows(&rows, block.corner(), u64::MAX, [&across, &down], &mut screen);
+            let all_columns = u64::MAX;
+            draw_rows(&rows, block.corner(), all_columns, [&across, &down], &mut screen);
         }
         Ok(())
     })
@@ -114,21 +119,23 @@ fn draw_rows<P: Copy>(
 ) {
     let (first_column, inset, scale) = across.within_word(left);
     let (first_row, rows_inset, _) = down.within_word(top);
+    // The visible rows are `start..end`.
     let start = (i128::from(down.first) - top).max(0) as usize;
     let end = (i128::from(down.last) - top + 1).min(rows.len() as i128) as usize;
     // The union of the rows that share a row of pixels.
     let mut cells = 0;
     for (index, row) in rows.iter().enumerate().take(end).skip(start) {
         cells |= row & columns;
-        let pixel = (rows_inset + index) >> scale;
-        if index + 1 < end && pixel == (rows_inset + index + 1) >> scale {
+        let pixel_row = (rows_inset + index) >> scale;
+        if index + 1 < end && pixel_row == (rows_inset + index + 1) >> scale {
             continue;
         }
         while cells != 0 {
             let column = (inset + cells.trailing_zeros() as usize) >> scale;
-            screen.light(first_column.wrapping_add(column), first_row.wrapping_add(pixel));
-            let next_pixel = ((column + 1) << scale) - inset;
-            cells &= u64::MAX.unbounded_shl(next_pixel as u32);
+            screen.light(first_column.wrapping_add(column), first_row.wrapping_add(pixel_row));
+            // Skip the other cells under this pixel.
+            let first_bit_of_next_pixel = ((column + 1) << scale) - inset;
+            cells &= u64::MAX.unbounded_shl(first_bit_of_next_pixel as u32);
         }
     }
 }
@@ -146,12 +153,14 @@ pub(super) struct PixelAxis {
 impl PixelAxis {
     /// Creates the axis for a row of `pixels` pixels that begins at the cell `start`. Returns
     /// `None` if no cell within `i64` is visible.
-    fn new(start: &Coordinate, scale: u32, pixels: u32) -> Option<Self> {
+    fn new(Coordinate(start): &Coordinate, scale: u32, pixels: u32) -> Option<Self> {
         // To fit in `i128`, pixels wider than `MAX_SCALE` are replaced by pixels of that scale. The
         // one pixel edge that may pass through the tiles stays in place.
         let reach = BigInt::from(1) << TILE_RANGE_BITS;
-        let next_pixel: BigInt = ((-&reach - &start.0) >> scale) + 1;
-        let edge = (&start.0 + (&next_pixel << scale)).min(2 * reach);
+        // The first pixel that starts after the cell `-reach`, and the cell at which it starts. If
+        // that cell is far beyond the tiles, a nearer one serves as well.
+        let next_pixel: BigInt = ((-&reach - start) >> scale) + 1;
+        let edge = (start + (&next_pixel << scale)).min(2 * reach);
         let scale = scale.min(MAX_SCALE);
         let origin = i128::try_from(edge - (next_pixel << scale)).ok()?;
 
@@ -173,8 +182,11 @@ impl PixelAxis {
     #[inline]
     pub(super) fn within_word(&self, start: i128) -> (usize, usize, u32) {
         let pixel = self.pixel(start);
+        // At most one pixel edge crosses 64 cells once a pixel is that wide, so a wider pixel is
+        // treated as 64 cells wide, with the same next edge.
         let scale = self.scale.min(u64::BITS.ilog2());
         let to_next_pixel = self.origin + ((pixel + 1) << self.scale) - start;
-        (pixel as usize, ((1 << scale) - to_next_pixel).max(0) as usize, scale)
+        let inset = ((1 << scale) - to_next_pixel).max(0);
+        (pixel as usize, inset as usize, scale)
     }
 }

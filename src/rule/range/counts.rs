@@ -28,6 +28,7 @@ impl Counts {
 
     /// Returns the counts from `min` to `max` that are not in this set.
     pub(super) fn complement(&self, [min, max]: [i32; 2]) -> Self {
+        // The gaps start after each interval and end before the next. Empty gaps are dropped.
         let starts = std::iter::once(min).chain(self.0.iter().map(|&[_, last]| last + 1));
         let ends = self.0.iter().map(|&[first, _]| first - 1).chain([max]);
         Self::from_iter(starts.zip(ends).map(<[i32; 2]>::from)).within([min, max])
@@ -39,10 +40,11 @@ impl FromIterator<[i32; 2]> for Counts {
     fn from_iter<I: IntoIterator<Item = [i32; 2]>>(intervals: I) -> Self {
         let mut all = Vec::from_iter(intervals.into_iter().filter(|[min, max]| min <= max));
         all.sort_unstable();
-        all.dedup_by(|later, earlier| {
-            let touches = later[0] <= earlier[1] + 1;
+        // Merge each interval into the one before it, if they overlap or are adjacent.
+        all.dedup_by(|&mut [later_min, later_max], [_, earlier_max]| {
+            let touches = later_min <= *earlier_max + 1;
             if touches {
-                earlier[1] = earlier[1].max(later[1]);
+                *earlier_max = later_max.max(*earlier_max);
             }
             touches
         });

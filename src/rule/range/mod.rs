@@ -36,7 +36,7 @@ pub(crate) struct RangeRule {
     pub(crate) states: u16,
     births: Counts,
     survivals: Counts,
-    /// Whether a live cell adds 1 to its own count, as `M1` says.
+    /// Whether a live cell adds 1 to its own count, as the field `M1` of a rule string says.
     counts_middle: bool,
     /// The total of the negative position weights and the total of the positive ones, without the
     /// middle.
@@ -69,8 +69,8 @@ impl RangeRule {
 
     /// Returns what to add to a live cell's count before looking it up in the survivals.
     ///
-    /// This adds the 1 that `M1` asks for. It also removes the middle's weight of 1 if the
-    /// neighborhood does not really include the middle.
+    /// This adds 1 if [`counts_middle`](Self::counts_middle) is set. It also subtracts 1 for an
+    /// unweighted shape, in which the middle has weight 1 although it is not a neighbor.
     fn middle_correction(&self) -> i32 {
         i32::from(self.counts_middle) - i32::from(!self.neighbors.weighs_middle())
     }
@@ -78,8 +78,8 @@ impl RangeRule {
     /// Returns the count of a neighborhood in which every cell, including the middle, is in
     /// `state`.
     fn uniform_count(&self, state: State) -> i32 {
-        (self.totals[0] + self.totals[1] + self.neighbors.weight(0, 0))
-            * self.declared_weight(state)
+        let [negative, positive] = self.totals;
+        (negative + positive + self.neighbors.weight(0, 0)) * self.declared_weight(state)
     }
 
     /// Returns whether a cell with this `count` is alive in the next generation. `is_alive` is its
@@ -98,28 +98,33 @@ impl RangeRule {
 
     /// Returns whether the background is alive in odd generations and dead in even ones.
     pub(crate) fn has_alternating_background(&self) -> bool {
-        self.has_live_background(true) && !self.has_live_background(false)
+        let [in_even, in_odd] = [false, true].map(|is_odd| self.has_live_background(is_odd));
+        in_odd && !in_even
     }
 
     /// Returns whether the background is alive in odd generations (if `is_odd`) or in even ones.
     pub(crate) fn has_live_background(&self, is_odd: bool) -> bool {
-        self.states == 2 && self.has_b0() && (is_odd || self.lives(true, self.uniform_count(1)))
+        let survives_when_full = || self.lives(true, self.uniform_count(1));
+        self.states == 2 && self.has_b0() && (is_odd || survives_when_full())
     }
 
     /// Returns whether the stored cells follow one rule in even generations and another in odd
     /// ones.
     pub(crate) fn depends_on_parity(&self) -> bool {
-        self.has_alternating_background() && self.sums_to_live(false) != self.sums_to_live(true)
+        let (even, odd) = (false, true);
+        self.has_alternating_background() && self.sums_to_live(even) != self.sums_to_live(odd)
     }
 
     /// Returns the next stored state of a cell, given its stored `state` and its `sum`. `is_odd` is
     /// the parity of the generation before the step.
     pub(crate) fn next_state(&self, state: State, sum: i32, is_odd: bool) -> State {
+        // On a live background, the stored cells are the dead ones, so each lowers the count.
         let lives = match self.has_live_background(is_odd) {
             false => self.lives(state != 0, self.uniform_count(0) + sum),
             true => self.lives(state == 0, self.uniform_count(1) - sum),
         };
-        next_state_with_decay(state, lives != self.has_live_background(!is_odd), self.states)
+        let differs_from_background = lives != self.has_live_background(!is_odd);
+        next_state_with_decay(state, differs_from_background, self.states)
     }
 
     /// Returns a lower and an upper bound on the sum of a cell in `state`.
@@ -139,7 +144,9 @@ impl RangeRule {
     pub(crate) fn sums_to_live(&self, is_odd: bool) -> [Counts; 2] {
         let is_inverted = self.has_live_background(is_odd);
         [0, 1].map(|state| {
-            let counts = match (state == 1) != is_inverted {
+            let is_alive = (state == 1) != is_inverted;
+            // The counts, and then the sums, at which the cell is alive after the step.
+            let counts = match is_alive {
                 false => self.births.clone(),
                 true => self.survivals.map(|count| count - self.middle_correction()),
             };
@@ -147,6 +154,7 @@ impl RangeRule {
                 false => counts.map(|count| count - self.uniform_count(0)),
                 true => counts.map(|count| self.uniform_count(1) - count),
             };
+            // If the next background is alive, the cells that are stored as 1 are the dead ones.
             match self.has_live_background(!is_odd) {
                 false => sums.within(self.possible_sums(state)),
                 true => sums.complement(self.possible_sums(state)),
@@ -160,6 +168,7 @@ impl RangeRule {
     /// As in Golly, the orientations alternate like the squares of a chessboard. The top-left cell
     /// of a bounded grid is upright, and so is the origin of the unbounded plane.
     pub(crate) fn is_upside_down(&self, cell: Point, grid: &Grid) -> bool {
+        // The lowest bit of an XOR is the parity of a sum: here, of the top-left cell's x and y.
         let corner = i64::from((grid.width / 2) ^ (grid.height / 2));
         self.neighbors.alternates_orientation() && (cell.x ^ cell.y ^ corner) & 1 == 1
     }
@@ -175,6 +184,7 @@ impl RangeRule {
         let weights = self.neighbors.offsets().map(|(dx, dy)| self.neighbors.weight(dx, dy));
         let sum =
             weights.zip(around).map(|(weight, &state)| weight * self.state_weight(state)).sum();
+        // A local rule has no B0, so the parity of the generation makes no difference.
         self.next_state(around[CENTER_INDEX], sum, false)
     }
 
@@ -184,16 +194,17 @@ impl RangeRule {
         {
             return None;
         }
+        // Each cell's bit in a two-state neighborhood, and its weight.
         let weights = Vec::from_iter(
             self.neighbors
                 .offsets()
                 .map(|(dx, dy)| (bit_at(dx.into(), dy.into()), self.neighbors.weight(dx, dy))),
         );
         let table = TwoStateTable::from_fn(|cells| {
-            let parts = weights
+            let terms = weights
                 .iter()
                 .map(|&(bit, weight)| weight * self.declared_weight((cells & bit != 0).into()));
-            self.lives(cells & CENTER != 0, parts.sum())
+            self.lives(cells & CENTER != 0, terms.sum())
         });
         let used_cells =
             weights.iter().filter(|&&(_, weight)| weight != 0).map(|&(bit, _)| bit).sum();
@@ -218,7 +229,8 @@ impl RangeRule {
             grid.topology,
             Topology::Plane | Topology::Torus { top_shift: 0, side_shift: 0 }
         );
-        if !is_plain || grid.is_bounded() != grid.is_finite() {
+        let is_strip = grid.is_bounded() != grid.is_finite();
+        if !is_plain || is_strip {
             Err("is Larger than Life, whose only grids are finite, with walls or as a plain torus"
                 .into())
         } else if grid.is_finite() && self.enlarged(*grid) != *grid {

@@ -111,18 +111,20 @@ impl RangeNeighborhood {
             Shape::Hexagon => (dx - dy).abs() <= range,
             Shape::Asterisk => dx == 0 || dy == 0 || dx == dy,
             Shape::Tripod => (dx == 0 && dy < 0) || (dy == 0 && dx < 0) || (dx == dy && dx > 0),
+            // The middle row and the row above it are the longest. From those two, each further row
+            // is two cells shorter.
             Shape::Triangular => down <= range && across + down <= 2 * range + i32::from(dy < 0),
             Shape::Gaussian => return (range + 1 - across) * (range + 1 - down),
             Shape::Custom(explicit) | Shape::Weighted(explicit) => {
-                return explicit.weights[((dy + range) * (2 * range + 1) + dx + range) as usize]
-                    .into();
+                let (row, column) = (dy + range, dx + range);
+                return explicit.weights[(row * (2 * range + 1) + column) as usize].into();
             }
         };
         (is_neighbor || is_middle).into()
     }
 
-    /// Returns whether the shape itself gives the middle a weight in the count, whatever the rule's
-    /// `M` says.
+    /// Returns whether the shape itself gives the middle a weight in the count. In the other
+    /// shapes, the middle counts only if the rule string has the field `M1`.
     pub(super) fn weighs_middle(&self) -> bool {
         matches!(self.shape, Shape::Gaussian | Shape::Weighted(_))
     }
@@ -142,6 +144,7 @@ impl RangeNeighborhood {
     /// middle.
     pub(super) fn totals(&self) -> [i32; 2] {
         let range = self.range;
+        // The number of cells in the square, and in a disk, without the middle.
         let square = 4 * range * (range + 1);
         let disk = |radius_squared: i32| {
             (-range..=range).map(|dy| 2 * (radius_squared - dy * dy).isqrt() + 1).sum::<i32>() - 1
@@ -166,12 +169,14 @@ impl RangeNeighborhood {
     /// Computes [`totals`](Self::totals) by visiting every offset, for the shapes that have no
     /// formula.
     fn totals_cell_by_cell(&self) -> [i32; 2] {
-        let mut totals = [0; 2];
+        let (mut negative, mut positive) = (0, 0);
         for (dx, dy) in self.offsets().filter(|&offset| offset != (0, 0)) {
-            let weight = self.weight(dx, dy);
-            totals[usize::from(weight > 0)] += weight;
+            match self.weight(dx, dy) {
+                weight @ 1.. => positive += weight,
+                weight => negative += weight,
+            }
         }
-        totals
+        [negative, positive]
     }
 }
 

@@ -84,6 +84,7 @@ impl RangeRule {
         else {
             return Err(RuleError::malformed("it should have an R, an S and a B"));
         };
+        // `C0` and `C1` both mean two states.
         let states = number(states.unwrap_or("0"), 0..=256, "the number of states")?.max(2) as u16;
         let neighbors = read_neighbors(range, shape.unwrap_or("M"), states)?;
         let mut rule = Self {
@@ -93,6 +94,7 @@ impl RangeRule {
             births: Counts::from_iter([]),
             survivals: Counts::from_iter([]),
             counts_middle: number(middle.unwrap_or("0"), 0..=1, "M")? == 1,
+            // Only HROT notation has no `M`.
             has_lists: middle.is_none(),
         };
         rule.births = rule.read_counts(births)?;
@@ -108,17 +110,19 @@ impl RangeRule {
     fn max_count(&self) -> i32 {
         let middle = if self.neighbors.weighs_middle() { self.neighbors.weight(0, 0) } else { 0 };
         let heaviest = (0..self.states).map(|state| self.declared_weight(state as u8)).max();
-        (self.totals[1] + middle.max(0)) * heaviest.unwrap_or(1) + i32::from(self.counts_middle)
+        let [_, positive_total] = self.totals;
+        (positive_total + middle.max(0)) * heaviest.unwrap_or(1) + i32::from(self.counts_middle)
     }
 
     /// Parses a list of counts such as `2,4-6` or `4..6`. The list may be empty.
     fn read_counts(&self, list: &str) -> Result<Counts, RuleError> {
-        // People often end an interval at the size of the whole square, whatever the neighborhood.
         let greatest = self.max_count();
+        // People often end an interval at the size of the whole square, whatever the neighborhood.
         let allowed = (2 * self.neighbors.range + 1).pow(2).max(greatest);
         let interval = |text: &str| {
             let (min, max) = text.split_once("..").or(text.split_once('-')).unwrap_or((text, text));
             let min = number(min, 0..=allowed, "a count")?;
+            // An interval may start at `greatest + 1`. Impossible counts are dropped later.
             if min > greatest + 1 {
                 let cause = format!("its neighborhood gives no count above {greatest}");
                 return Err(RuleError::malformed(cause));
@@ -134,26 +138,31 @@ impl RangeRule {
         // A weighted neighborhood gives the middle its own weight, and `M` then means nothing.
         self.counts_middle &= !matches!(self.neighbors.shape, Shape::Weighted(_));
         self.drop_impossible_counts();
-        let has_two_intervals =
-            self.births.intervals().len() == 1 && self.survivals.intervals().len() == 1;
-        // Convert `M1` to `M0` by lowering the survivals, in two cases. HROT notation has no `M`.
-        // And with B0, Golly 5 inverts the counts of `M1` as if they were those of `M0`.
-        if self.counts_middle && (!has_two_intervals || self.has_live_background(true)) {
+        // Larger than Life notation has exactly one interval of births and one of survivals.
+        let needs_lists =
+            self.births.intervals().len() != 1 || self.survivals.intervals().len() != 1;
+        // Convert `M1` to `M0` by lowering the survivals, in two cases:
+        // - The rule needs HROT notation, which has no `M`.
+        // - The rule has B0, under which Golly 5 inverts the counts of `M1` like those of `M0`.
+        let is_odd = true;
+        if self.counts_middle && (needs_lists || self.has_live_background(is_odd)) {
             self.counts_middle = false;
             self.survivals = self.survivals.map(|count| count - 1);
+            // The counts have changed, so start again.
             return self.choose_notation();
         }
         // Golly 3 reads these three shapes but not lists, so avoid HROT for them where possible.
         let is_golly3_shape =
             matches!(self.neighbors.shape, Shape::Square | Shape::Diamond | Shape::Circle);
-        self.has_lists = !has_two_intervals || (self.has_lists && !is_golly3_shape);
+        self.has_lists = needs_lists || (self.has_lists && !is_golly3_shape);
     }
 
     /// Removes the counts that no cell can have, because Golly rejects them.
     fn drop_impossible_counts(&mut self) {
         let greatest = self.max_count();
         self.births = self.births.within([0, greatest]);
-        self.survivals = self.survivals.within([self.counts_middle.into(), greatest]);
+        let min_survival = i32::from(self.counts_middle);
+        self.survivals = self.survivals.within([min_survival, greatest]);
     }
 }
 
@@ -190,6 +199,7 @@ fn fields(text: &str) -> Result<[Option<&str>; 6], RuleError> {
 fn read_neighbors(range: &str, text: &str, states: u16) -> Result<RangeNeighborhood, RuleError> {
     let max_range = match text {
         "G" => MAX_GAUSSIAN_RANGE,
+        // A triangular neighborhood reaches twice as far as its range.
         "L" => MAX_RANGE / 2,
         _ => MAX_RANGE,
     };
@@ -234,8 +244,8 @@ fn read_explicit(
     let digits = text.strip_suffix(['H', 'L']).unwrap_or(text);
     let suffix = &text[digits.len()..];
     let (weights, state_weights) = read(digits)?;
-    let alternates_orientation =
-        suffix == "L" && !weights.chunks(side).eq(weights.chunks(side).rev());
+    let rows = || weights.chunks(side);
+    let alternates_orientation = suffix == "L" && !rows().eq(rows().rev());
     Ok(ExplicitWeights {
         text: digits.to_ascii_lowercase() + suffix,
         weights,
@@ -248,6 +258,7 @@ fn read_explicit(
 /// from the highest bit.
 fn read_bits(text: &str, side: usize) -> Result<Weights, RuleError> {
     let digits = hex_digits(text)?;
+    // Four cells to a digit. The division drops the middle cell.
     let needed = side * side / 4;
     if digits.len() != needed {
         let cause = format!("at its range, N@ takes {needed} digits, not {}", digits.len());
@@ -255,7 +266,8 @@ fn read_bits(text: &str, side: usize) -> Result<Weights, RuleError> {
     }
     let bits = digits.iter().flat_map(|digit| [3, 2, 1, 0].map(|bit| (digit >> bit & 1) as i8));
     let mut weights = Vec::from_iter(bits);
-    weights.insert(side * side / 2, 1);
+    let middle = side * side / 2;
+    weights.insert(middle, 1);
     Ok((weights, Vec::new()))
 }
 
@@ -305,6 +317,7 @@ fn number(text: &str, allowed: RangeInclusive<i32>, what: &str) -> Result<i32, R
 
 impl fmt::Display for RangeRule {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Two states are written as `C0`.
         let states = if self.states == 2 { 0 } else { self.states };
         write!(formatter, "R{},C{states}", self.neighbors.range)?;
         if !self.has_lists {
@@ -319,6 +332,7 @@ impl fmt::Display for RangeRule {
             write!(formatter, ",{letter}{}", Vec::from_iter(intervals).join(","))?;
         }
         match &self.neighbors.shape {
+            // HROT notation leaves out the default neighborhood.
             Shape::Square if self.has_lists => Ok(()),
             Shape::Custom(explicit) => write!(formatter, ",N@{}", explicit.text),
             Shape::Weighted(explicit) => write!(formatter, ",NW{}", explicit.text),

@@ -23,7 +23,7 @@ use crate::base::text::{Line, is_blank, malformed, quoted};
 use crate::base::{Result, out_of_memory};
 use crate::rule::{State, StateNeighborhood};
 
-/// The cells that a tree with 4 neighbors tests, from the root down, as indexes in an
+/// The cells that a tree with 4 neighbors tests, from the root down, as indexes in a
 /// [`StateNeighborhood`]: N, W, E, S and the center.
 pub(super) const VON_NEUMANN: &[usize] = &[1, 3, 5, 7, 4];
 
@@ -65,10 +65,9 @@ impl DecisionTree {
         let mut tree = Self { states: states as usize, order, branches: Vec::new() };
         let mut depths = Vec::new();
         for line in lines {
-            // A list that grows by doubling may take twice its length.
-            compile_limits.check_memory(
-                2 * (depths.len() as u64 + 1) * u64::from(states + 1) * size_of::<u32>() as u64,
-            )?;
+            // Each node has a depth and its branches. A growing list may take twice its length.
+            let node_bytes = u64::from(states + 1) * size_of::<u32>() as u64;
+            compile_limits.check_memory(2 * (depths.len() as u64 + 1) * node_bytes)?;
             let depth = tree.add_node(line, &depths)?;
             depths.push(depth);
         }
@@ -96,10 +95,10 @@ impl DecisionTree {
         let depth = parse_number(line, depth, 1..=self.order.len() as u32, "a node's depth")?;
         self.branches.try_reserve(self.states).map_err(out_of_memory)?;
         for word in branches {
-            let is_below = |node: &u32| depths.get(*node as usize) == Some(&(depth - 1));
+            let is_one_lower = |node: &u32| depths.get(*node as usize) == Some(&(depth - 1));
             self.branches.push(match depth {
                 1 => parse_number(line, word, 0..=self.states as u32 - 1, "a state")?,
-                _ => word.parse().ok().filter(is_below).ok_or_else(|| {
+                _ => word.parse().ok().filter(is_one_lower).ok_or_else(|| {
                     let cause =
                         format!("{} is not an earlier node of depth {}", quoted(word), depth - 1);
                     line.error(word, cause)

@@ -25,18 +25,29 @@ const MAX_SUMMARY_WORDS: usize = 1 << 16;
 /// separately.
 const LOOKUP_WORK: Work = 30;
 
+/// The cost of copying and hashing one word of a summary.
+const SUMMARY_WORD_WORK: Work = 2;
+
+/// The cost, for each branch, of swapping two levels and measuring the diagram again.
+const SWAP_WORK_PER_BRANCH: Work = 8;
+
+/// The fixed cost of following one state through a level in [`Diagram::is_stable_when_inactive`].
+const STATE_WORK: Work = 2;
+
 /// The work after which [`Diagram::active_positions`] stops searching. States that it has not yet
 /// tried stay active.
 const MAX_ACTIVITY_SEARCH_WORK: Work = 2_000_000;
 
 /// A decision diagram, as its levels from the top down. The first level has one node.
 #[derive(Clone)]
-pub(crate) struct Diagram(Vec<DiagramLevel>);
+pub(crate) struct Diagram {
+    levels: Vec<DiagramLevel>,
+}
 
 /// The nodes of a [`Diagram`] that test one cell.
 #[derive(Clone)]
 pub(crate) struct DiagramLevel {
-    /// The index of that cell in an [`StateNeighborhood`].
+    /// The index of that cell in a [`StateNeighborhood`].
     position: usize,
     states: usize,
     /// The branches of each node in turn, `states` to a node.
@@ -44,7 +55,7 @@ pub(crate) struct DiagramLevel {
 }
 
 impl DiagramLevel {
-    /// Returns the index in an [`StateNeighborhood`] of the cell that this level tests.
+    /// Returns the index in a [`StateNeighborhood`] of the cell that this level tests.
     pub(crate) fn position(&self) -> usize {
         self.position
     }
@@ -76,7 +87,8 @@ impl DiagramLevel {
     /// Returns the number of branches that the level needs if each node has one for each
     /// [class](Self::classes).
     pub(crate) fn size(&self) -> usize {
-        self.nodes().len() * self.classes().1.len()
+        let (_, representatives) = self.classes();
+        self.nodes().len() * representatives.len()
     }
 
     /// Removes duplicate nodes, and redirects the branches of the level `above` to the nodes that
@@ -113,68 +125,73 @@ impl Diagram {
         let mut summary = Vec::new();
         for &position in order {
             let mut branches = Vec::new();
-            let mut below = Vec::new();
+            let mut next_nodes = Vec::new();
+            // The index in `next_nodes` of each summary.
             let mut numbers = HashMap::<Vec<u64>, u16>::default();
-            for (before, around) in &nodes {
+            for (node_summary, around) in &nodes {
                 for state in (0..states).map(|state| state as State) {
                     let mut around = *around;
                     around[position] = state;
-                    *work += LOOKUP_WORK + 2 * before.len() as Work;
+                    *work += LOOKUP_WORK + SUMMARY_WORD_WORK * node_summary.len() as Work;
                     if *work > max_work
-                        || below.len() * states >= MAX_BRANCHES
-                        || below.len() * before.len() >= MAX_SUMMARY_WORDS
+                        || next_nodes.len() * states >= MAX_BRANCHES
+                        || next_nodes.len() * node_summary.len() >= MAX_SUMMARY_WORDS
                     {
                         return None;
                     }
+                    // The center is tested last, so here the whole neighborhood is known.
                     if position == CENTER_INDEX {
                         branches.push(table.next_state(&around, work).into());
                         continue;
                     }
-                    summary.clone_from(before);
+                    summary.clone_from(node_summary);
                     table.compiled.update_summary(&mut summary, position, state);
                     branches.push(*numbers.entry_ref(&summary[..]).or_insert_with(|| {
-                        below.push((summary.clone(), around));
-                        (below.len() - 1) as u16
+                        next_nodes.push((summary.clone(), around));
+                        (next_nodes.len() - 1) as u16
                     }));
                 }
             }
             levels.push(DiagramLevel { position, states, branches });
-            nodes = below;
+            nodes = next_nodes;
         }
-        let mut diagram = Self(levels);
-        for level in (1..diagram.0.len()).rev() {
-            let (above, below) = diagram.0.split_at_mut(level);
-            below[0].merge_equal_nodes(&mut above[level - 1]);
+        for depth in (1..levels.len()).rev() {
+            let (above, rest) = levels.split_at_mut(depth);
+            rest[0].merge_equal_nodes(&mut above[depth - 1]);
         }
-        Some(diagram)
+        Some(Self { levels })
     }
 
     /// Returns the levels, from the top down.
     pub(crate) fn levels(&self) -> &[DiagramLevel] {
-        &self.0
+        &self.levels
     }
 
     /// Returns the sum of the levels' [sizes](DiagramLevel::size).
     pub(crate) fn size(&self) -> usize {
-        self.0.iter().map(DiagramLevel::size).sum()
+        self.levels.iter().map(DiagramLevel::size).sum()
     }
 
     /// Shrinks the diagram by *sifting*: each level in turn is tried at every depth, and is left
     /// where the diagram is smallest. Adds the cost to `work`, and tries no more swaps once that
     /// exceeds `max_work`.
     pub(crate) fn reorder(&mut self, work: &mut Work, max_work: Work) {
-        for position in Vec::from_iter(self.0.iter().rev().map(DiagramLevel::position)) {
+        for position in Vec::from_iter(self.levels.iter().rev().map(DiagramLevel::position)) {
             let start = self.clone();
-            let depth = start.0.iter().position(|level| level.position == position).unwrap_or(0);
+            let depth =
+                start.levels.iter().position(|level| level.position == position).unwrap_or(0);
             let mut best_size = start.size();
+            // The swaps that move this level to the top, and those that move it to the bottom. Each
+            // is given by the depth of its upper level.
             let swaps_up = Vec::from_iter((0..depth).rev());
-            let swaps_down = Vec::from_iter(depth..start.0.len() - 1);
+            let swaps_down = Vec::from_iter(depth..start.levels.len() - 1);
             for swaps in [swaps_up, swaps_down] {
                 let mut trial = start.clone();
                 for upper in swaps {
                     // The lower level has this many branches after the swap, before merging.
-                    let new_branches = trial.0[upper].branches.len() * trial.0[upper].states;
-                    *work += 8 * (new_branches + best_size) as Work;
+                    let new_branches =
+                        trial.levels[upper].branches.len() * trial.levels[upper].states;
+                    *work += SWAP_WORK_PER_BRANCH * (new_branches + best_size) as Work;
                     if *work > max_work || new_branches > MAX_BRANCHES {
                         break;
                     }
@@ -192,7 +209,10 @@ impl Diagram {
     /// Swaps the level at depth `upper` with the one below it. The diagram computes the same rule
     /// afterwards.
     fn swap(&mut self, upper: usize) {
-        let [first, second, ..] = &mut self.0[upper..] else { return };
+        let [first, second, ..] = &mut self.levels[upper..] else { return };
+        // Each branch of the upper level gets a lower node of its own. That node has the results
+        // for one state of the cell that is moving up, indexed by the state of the cell that is
+        // moving down.
         let mut branches = Vec::new();
         for node in first.nodes() {
             for state in 0..first.states {
@@ -205,7 +225,7 @@ impl Diagram {
         second.merge_equal_nodes(first);
     }
 
-    /// Returns, for each state, a bit mask of the positions in an [`StateNeighborhood`] at which
+    /// Returns, for each state, a bit mask of the positions in a [`StateNeighborhood`] at which
     /// that state is *active*.
     ///
     /// The masks guarantee that a cell can change only if some cell of its neighborhood, itself
@@ -215,7 +235,7 @@ impl Diagram {
     /// The last level must test the center cell, as it does until the diagram is
     /// [reordered](Self::reorder).
     pub(crate) fn active_positions(&self, work: &mut Work) -> [u16; 256] {
-        let position_bits = || self.0.iter().map(|level| 1 << level.position);
+        let position_bits = || self.levels.iter().map(|level| 1 << level.position);
         let everywhere = position_bits().sum();
         let mut active = [everywhere; 256];
         active[0] = 0;
@@ -223,7 +243,7 @@ impl Diagram {
         // First try to make each state inactive everywhere, which gains more than any other choice.
         // Then try one position at a time.
         for positions in [everywhere].into_iter().chain(position_bits()) {
-            for state in 1..self.0[0].states {
+            for state in 1..self.levels[0].states {
                 let before = active[state];
                 if before & positions != 0 && *work < max_work {
                     active[state] &= !positions;
@@ -236,21 +256,21 @@ impl Diagram {
         active
     }
 
-    /// Returns whether the center cell keeps its state in every neighborhood that has no state at a
-    /// position where it is `active`.
+    /// Returns whether the center cell keeps its state in every neighborhood whose cells are all
+    /// inactive, according to the masks in `active`.
     fn is_stable_when_inactive(&self, active: &[u16; 256], work: &mut Work) -> bool {
+        let is_inactive = |state: usize, position: usize| active[state] >> position & 1 == 0;
         // The nodes of the current level that inactive states alone can reach.
         let mut nodes = vec![0];
         let mut is_reached = Vec::new();
-        for (level, below) in self.0.iter().zip(&self.0[1..]) {
+        for (level, below) in self.levels.iter().zip(&self.levels[1..]) {
             is_reached.clear();
             is_reached.resize(below.nodes().len(), false);
-            for state in (0..level.states).filter(|&state| active[state] >> level.position & 1 == 0)
-            {
+            for state in (0..level.states).filter(|&state| is_inactive(state, level.position)) {
                 for &node in &nodes {
                     is_reached[usize::from(level.branch(node, state))] = true;
                 }
-                *work += 2 + nodes.len() as Work;
+                *work += STATE_WORK + nodes.len() as Work;
             }
             *work += LOOKUP_WORK + (level.states + is_reached.len()) as Work;
             nodes.clear();
@@ -258,9 +278,9 @@ impl Diagram {
                 (0..is_reached.len()).filter(|&node| is_reached[node]).map(|node| node as u16),
             );
         }
-        self.0.last().is_some_and(|last| {
-            let mut inactive =
-                (0..last.states).filter(|&state| active[state] >> CENTER_INDEX & 1 == 0);
+        // The last level tests the center cell, and its branches are next states.
+        self.levels.last().is_some_and(|last| {
+            let mut inactive = (0..last.states).filter(|&state| is_inactive(state, CENTER_INDEX));
             inactive.all(|state| {
                 nodes.iter().all(|&node| usize::from(last.branch(node, state)) == state)
             })

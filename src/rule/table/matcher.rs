@@ -14,6 +14,15 @@ use super::symmetry::TableSymmetry;
 use crate::base::{Result, Work, out_of_memory, set_bit_indexes};
 use crate::rule::{CENTER_INDEX, State, StateNeighborhood};
 
+/// The work of looking up the center cell's mask in one group.
+const GROUP_WORK: Work = 2;
+
+/// The work of matching one group against the neighbors in one order.
+const ORDER_WORK: Work = 8;
+
+/// The work of checking one candidate by bipartite matching.
+const CANDIDATE_WORK: Work = 100;
+
 /// A set of cell states, with one bit for each of the 256.
 #[derive(Clone, Copy)]
 pub(super) struct StateSet([u64; 4]);
@@ -61,7 +70,7 @@ pub(super) struct Transition {
 /// A compiled `@TABLE`.
 pub(super) struct Matcher {
     states: usize,
-    /// The neighbors in the order in which a transition lists them, as indexes in an
+    /// The neighbors in the order in which a transition lists them, as indexes in a
     /// [`StateNeighborhood`].
     pub(super) neighbors: &'static [usize],
     symmetry: TableSymmetry,
@@ -88,16 +97,18 @@ impl Matcher {
         masks.try_reserve_exact(length).map_err(out_of_memory)?;
         masks.resize(length, 0);
         for (index, transition) in transitions.iter().enumerate() {
+            let (group, bit) = (index / 64, index % 64);
+            // Input 0 is the cell itself, and the rest are its neighbors.
             let mut allowed = transition.inputs.map(|set| sets[set as usize]);
             if matches!(symmetry, TableSymmetry::Permute) {
-                let any =
+                let for_any_neighbor =
                     allowed[1..inputs].iter().copied().fold(StateSet::of(&[]), StateSet::union);
-                allowed[1..].fill(any);
+                allowed[1..].fill(for_any_neighbor);
             }
             for (input, set) in allowed[..inputs].iter().enumerate() {
-                let words = &mut masks[(index / 64 * inputs + input) * states..];
+                let mask_by_state = &mut masks[(group * inputs + input) * states..];
                 for state in set.iter() {
-                    words[state] |= 1 << (index % 64);
+                    mask_by_state[state] |= 1 << bit;
                 }
             }
         }
@@ -118,7 +129,8 @@ impl Matcher {
     /// Returns whether some transition takes a cell from state 0 to another state.
     pub(super) fn may_have_births(&self) -> bool {
         self.transitions.iter().any(|transition| {
-            self.sets[transition.inputs[0] as usize].contains(0) && transition.result != 0
+            let [center, ..] = transition.inputs;
+            self.sets[center as usize].contains(0) && transition.result != 0
         })
     }
 
@@ -127,25 +139,28 @@ impl Matcher {
     pub(super) fn next_state(&self, around: &StateNeighborhood, work: &mut Work) -> State {
         let groups = self.masks.chunks_exact((self.neighbors.len() + 1) * self.states);
         for (masks, transitions) in groups.zip(self.transitions.chunks(64)) {
-            let own = masks[usize::from(around[CENTER_INDEX])];
-            *work += 2;
-            if own == 0 {
+            // The transitions that allow the center cell's state.
+            let center_mask = masks[usize::from(around[CENTER_INDEX])];
+            *work += GROUP_WORK;
+            if center_mask == 0 {
                 continue;
             }
             // Returns the transitions that match when the neighbors are taken in `order`.
             let matching = |order: &[usize]| {
-                let words = masks[self.states..].chunks_exact(self.states).zip(order);
-                words.fold(own, |all, (words, &cell)| all & words[usize::from(around[cell])])
+                let neighbors = masks[self.states..].chunks_exact(self.states).zip(order);
+                neighbors.fold(center_mask, |all, (mask_by_state, &cell)| {
+                    all & mask_by_state[usize::from(around[cell])]
+                })
             };
             let first = match &self.symmetry {
                 TableSymmetry::Orders(orders) => {
-                    *work += 8 * orders.len() as Work;
-                    set_bit_indexes(orders.iter().fold(0, |any, order| any | matching(order)))
-                        .next()
+                    *work += ORDER_WORK * orders.len() as Work;
+                    let in_any_order = orders.iter().fold(0, |any, order| any | matching(order));
+                    set_bit_indexes(in_any_order).next()
                 }
                 TableSymmetry::Permute => {
                     set_bit_indexes(matching(self.neighbors)).find(|&index| {
-                        *work += 100;
+                        *work += CANDIDATE_WORK;
                         self.matches_in_some_order(&transitions[index as usize], around)
                     })
                 }
@@ -159,10 +174,11 @@ impl Matcher {
 
     /// Returns the summary for when no neighbor's state is known yet.
     ///
-    /// A *summary* holds all that matters about the neighbors that are known so far. A decision
-    /// diagram is built from summaries. For each order of the neighbors and each group, a summary
-    /// has a mask of the transitions that can still match. Under `permute` it is instead one word,
-    /// whose bytes are the known states in ascending order, with 0 for each unknown one.
+    /// A *summary* holds all that matters about the neighbors that are known so far. The `diagram`
+    /// module builds a decision diagram from summaries. For each order of the neighbors and each
+    /// group, a summary has a mask of the transitions that can still match. Under `permute` it is
+    /// instead one `u64`, whose bytes are the known states in ascending order, with 0 for each
+    /// unknown one.
     pub(super) fn initial_summary(&self) -> Vec<u64> {
         match &self.symmetry {
             TableSymmetry::Orders(orders) => {
@@ -179,13 +195,15 @@ impl Matcher {
             TableSymmetry::Orders(orders) => {
                 let groups = self.masks.chunks_exact((self.neighbors.len() + 1) * self.states);
                 for (order_index, order) in orders.iter().enumerate() {
-                    let Some(input) = order.iter().position(|&cell| cell == position) else {
+                    let Some(neighbor) = order.iter().position(|&cell| cell == position) else {
+                        // All orders have the same cells, so no other order has this one either.
                         return;
                     };
-                    for (matching, masks) in
-                        summary[order_index * groups.len()..].iter_mut().zip(groups.clone())
-                    {
-                        *matching &= masks[(input + 1) * self.states + usize::from(state)];
+                    // Input 0 is the center cell.
+                    let input = neighbor + 1;
+                    let order_summary = &mut summary[order_index * groups.len()..];
+                    for (matching, masks) in order_summary.iter_mut().zip(groups.clone()) {
+                        *matching &= masks[input * self.states + usize::from(state)];
                     }
                 }
             }
@@ -200,38 +218,40 @@ impl Matcher {
         }
     }
 
-    /// Returns whether the neighbors can be assigned, one to one, to inputs of `transition` that
-    /// allow their states.
+    /// Returns whether the neighbors can be assigned, one to one, to slots that allow their states.
+    /// The *slots* are the inputs of `transition` other than the center cell.
     fn matches_in_some_order(&self, transition: &Transition, around: &StateNeighborhood) -> bool {
-        let inputs = &transition.inputs[1..=self.neighbors.len()];
-        // For each neighbor, a mask of the inputs that allow its state.
+        let slots = &transition.inputs[1..=self.neighbors.len()];
+        // For each neighbor, one bit for each slot, which is set if the slot allows its state.
         let mut allowed = [0; 8];
         for (allowed, &cell) in allowed.iter_mut().zip(self.neighbors) {
             let allows = |&set: &u32| u64::from(self.sets[set as usize].contains(around[cell]));
-            *allowed = inputs.iter().rev().fold(0, |all, set| all << 1 | allows(set));
+            *allowed = slots.iter().rev().fold(0, |all, set| all << 1 | allows(set));
         }
         let mut holders = [None; 8];
-        (0..inputs.len()).all(|neighbor| assign_input(neighbor, &allowed, &mut holders, &mut 0))
+        (0..slots.len()).all(|neighbor| {
+            let mut tried = 0;
+            assign_slot(neighbor, &allowed, &mut holders, &mut tried)
+        })
     }
 }
 
-/// Assigns `neighbor` to an input that allows it and is not in the mask `tried`. Returns whether it
-/// succeeded.
+/// Assigns `neighbor` to a slot that allows it and whose bit is not set in `tried`. Returns whether
+/// it succeeded.
 ///
-/// `holders` has the neighbor that is assigned to each input. If an input is taken, its neighbor is
+/// `holders` has the neighbor that is assigned to each slot. If a slot is taken, its neighbor is
 /// reassigned recursively. This is the augmenting-path step of bipartite matching.
-fn assign_input(
+fn assign_slot(
     neighbor: usize,
     allowed: &[u64; 8],
     holders: &mut [Option<usize>; 8],
     tried: &mut u64,
 ) -> bool {
-    while let Some(input) = set_bit_indexes(allowed[neighbor] & !*tried).next() {
-        *tried |= 1 << input;
-        if holders[input as usize]
-            .is_none_or(|holder| assign_input(holder, allowed, holders, tried))
+    while let Some(slot) = set_bit_indexes(allowed[neighbor] & !*tried).next() {
+        *tried |= 1 << slot;
+        if holders[slot as usize].is_none_or(|holder| assign_slot(holder, allowed, holders, tried))
         {
-            holders[input as usize] = Some(neighbor);
+            holders[slot as usize] = Some(neighbor);
             return true;
         }
     }

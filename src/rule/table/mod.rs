@@ -92,14 +92,14 @@ impl GollyTable {
     pub(crate) fn from_text(text: &str, limits: &Limits) -> Result<Self> {
         let lines =
             Source::open(&mut text.as_bytes(), limits)?.read_whole(Source::remaining_lines)?;
-        let first = lines.iter().find(|line| heading(line) == Some(RULE));
-        let first = first.ok_or_else(|| {
+        let rule_line = lines.iter().find(|line| heading(line) == Some(RULE));
+        let rule_line = rule_line.ok_or_else(|| {
             TextPosition::START.attach_to(malformed("a rule starts with `@RULE` and its name"))
         })?;
-        let name = rule_name(first);
+        let name = rule_name(rule_line);
         if !super::lookup::is_name(name) {
             let cause = format!("{} cannot be the name of a table", quoted(name));
-            return Err(first.error(name, cause));
+            return Err(rule_line.error(name, cause));
         }
         Self::from_file(&lines, name, None, limits)
     }
@@ -121,12 +121,14 @@ impl GollyTable {
         limits: &Limits,
     ) -> Result<Self> {
         let end = lines.last().map_or(TextPosition::START, |line| line.start);
-        let section = default_section.filter(|_| lines.iter().all(|line| heading(line).is_none()));
+        let implied_heading =
+            default_section.filter(|_| lines.iter().all(|line| heading(line).is_none()));
         let sections = lines.chunk_by(|_, next| heading(next).is_none());
-        // Each section becomes its heading, its position in the file and its body.
+        // Each section becomes its heading, its position in the file and its body. Text before the
+        // first heading is skipped.
         let sections = sections.filter_map(|lines| match heading(&lines[0]) {
             Some(heading) => Some((heading, lines[0].start, &lines[1..])),
-            None => Some((section?, lines[0].start, lines)),
+            None => Some((implied_heading?, lines[0].start, lines)),
         });
         let (kind, start, body) =
             sections.clone().find(|(kind, ..)| [TABLE, TREE].contains(kind)).ok_or_else(|| {
@@ -149,9 +151,10 @@ impl GollyTable {
                 read_color_line(line, &mut colors);
             }
         }
-        let text = text_to_save(lines, name, section);
+        let text = text_to_save(lines, name, implied_heading);
         let table = Self { name: name.to_owned(), text, states, compiled, colors };
-        match table.next_state(&[0; 9], &mut 0) {
+        let empty_space = [0; 9];
+        match table.next_state(&empty_space, &mut 0) {
             0 => Ok(table),
             state => Err(start.attach_to(Error::new(
                 ErrorKind::Unsupported,
@@ -183,7 +186,7 @@ impl GollyTable {
         (self.text.capacity() + compiled_bytes) as u64
     }
 
-    /// Returns the indexes in an [`StateNeighborhood`] of the cells that the rule reads. The center
+    /// Returns the indexes in a [`StateNeighborhood`] of the cells that the rule reads. The center
     /// cell is always read, but may be missing from the list.
     pub(super) fn neighbors(&self) -> &'static [usize] {
         match &self.compiled {
@@ -199,7 +202,10 @@ impl GollyTable {
 
     /// Returns `false` only if no transition takes a cell out of state 0. A tree is not examined.
     pub(super) fn may_have_births(&self) -> bool {
-        !matches!(&self.compiled, CompiledSection::Table(matcher) if !matcher.may_have_births())
+        match &self.compiled {
+            CompiledSection::Table(matcher) => matcher.may_have_births(),
+            CompiledSection::Tree(_) => true,
+        }
     }
 
     /// Returns the next state of the center cell, and adds the cost of matching to `work`.
@@ -269,12 +275,13 @@ pub(super) fn has_only_decorations(lines: &[Line<'_>]) -> bool {
 /// Returns the text of `lines` with exactly one `@RULE` line, at the top. A second one would end
 /// the rule early once it is embedded in a pattern file.
 ///
-/// `section` is the heading to add to a file that has none.
-fn text_to_save(lines: &[Line<'_>], name: &str, section: Option<&str>) -> String {
+/// `implied_heading` is the heading to add to a file that has none.
+fn text_to_save(lines: &[Line<'_>], name: &str, implied_heading: Option<&str>) -> String {
     let mut text = format!("{RULE} {name}\n");
-    if let Some(section) = section {
-        text.extend([section, "\n"]);
+    if let Some(heading) = implied_heading {
+        text.extend([heading, "\n"]);
     }
+    // The preamble is the text before the first section other than `@RULE`.
     let mut is_in_preamble = true;
     for lines in lines.chunk_by(|_, next| heading(next).is_none()) {
         let kept = match heading(&lines[0]) {
@@ -331,6 +338,7 @@ fn read_color_line(line: &Line<'_>, colors: &mut [Option<Color>]) {
     let words = without_comment(line).split(is_blank).filter(|word| !word.is_empty());
     match Vec::from_iter(words.map_while(|word| word.parse::<u8>().ok()))[..] {
         [r1, g1, b1, r2, g2, b2, ..] => {
+            // The gradient runs from state 1 to the last state.
             let steps = colors.len() as u16 - 2;
             for (step, color) in (0..).zip(&mut colors[1..]) {
                 *color = Some(interpolate_color([[r1, g1, b1], [r2, g2, b2]], step, steps));

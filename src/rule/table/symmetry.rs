@@ -4,7 +4,7 @@
 //! dimensions. A symmetry lets the transition also match the neighbors in other orders: a rotation
 //! starts the list at another neighbor, and a reflection reverses it.
 //!
-//! Neighbors are given as indexes in an [`StateNeighborhood`](crate::rule::StateNeighborhood):
+//! Neighbors are given as indexes in a [`StateNeighborhood`](crate::rule::StateNeighborhood):
 //!
 //! ```text
 //! 0 1 2
@@ -56,6 +56,7 @@ pub(super) const NEIGHBORHOODS: [TableNeighborhood; 4] = [
     TableNeighborhood {
         name: "oneDimensional",
         neighbors: &[3, 5],
+        // With two neighbors, the reflection is the same as a half turn.
         symmetries: &[("reflect", 2, false)],
     },
 ];
@@ -81,10 +82,10 @@ impl TableNeighborhood {
         let mut orders = Vec::new();
         for first in (0..length).step_by(length / rotations) {
             // A step of `length - 1` goes through the neighbors backward, which reflects them.
-            for step in [1, length - 1].into_iter().take(1 + usize::from(has_reflections)) {
-                orders.push(
-                    (0..length).map(|at| self.neighbors[(first + at * step) % length]).collect(),
-                );
+            let steps: &[usize] = if has_reflections { &[1, length - 1] } else { &[1] };
+            for step in steps {
+                let neighbor = |index: usize| self.neighbors[(first + index * step) % length];
+                orders.push((0..length).map(neighbor).collect());
             }
         }
         Some(TableSymmetry::Orders(orders))

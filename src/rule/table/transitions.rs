@@ -30,6 +30,7 @@ const EMULATED_PREFIXES: [&str; 3] = ["Margolus", "square4", "triangular"];
 /// Parses and compiles the lines that follow a `@TABLE` heading.
 pub(super) fn parse(lines: &[Line<'_>], compile_limits: CompileLimits<'_>) -> Result<Matcher> {
     let lines = lines.iter().filter(|line| !without_comment(line).is_empty());
+    // The first pass reads the settings, and the second the variables and transitions.
     let mut settings = TableSettings::default();
     for line in lines.clone() {
         if let Some((key, value)) = without_comment(line).split_once(':') {
@@ -42,10 +43,10 @@ pub(super) fn parse(lines: &[Line<'_>], compile_limits: CompileLimits<'_>) -> Re
     }
     // The transitions of a Margolus table contain colons, so they look like unknown settings.
     // Checking the neighborhood first gives such a table the more helpful error.
-    let neighborhood = settings
-        .neighborhood
-        .map(|(line, name)| Ok::<_, Error>((line, neighborhood_named(line, name)?)));
-    let neighborhood = neighborhood.transpose()?;
+    let neighborhood = match settings.neighborhood {
+        Some((line, name)) => Some((line, neighborhood_named(line, name)?)),
+        None => None,
+    };
     if let Some((line, key)) = settings.unknown {
         return Err(line.error(key, format!("a table has no setting {}", quoted(key))));
     }
@@ -184,17 +185,18 @@ impl<'a> TableBuilder<'a> {
         }
     }
 
-    /// Fails if the builder with `more` further transitions, plus the [`Matcher`] that will be made
+    /// Fails if the builder with `extra_transitions` more, plus the [`Matcher`] that will be made
     /// from it, would exceed the memory limit.
-    fn check_memory(&self, more: u64) -> Result<()> {
+    fn check_memory(&self, extra_transitions: u64) -> Result<()> {
         let states = u64::from(self.states);
         // A list that grows by doubling may take twice its length.
         let per_variable =
             2 * (size_of::<StateSet>() as u64 + states) + bytes_per_entry::<(&str, Variable)>();
-        let per_transition =
-            2 * size_of::<Transition>() as u64 + (self.inputs as u64 * states).div_ceil(8);
+        // The matcher's masks take one bit for each transition, input and state.
+        let mask_bytes = (self.inputs as u64 * states).div_ceil(8);
+        let per_transition = 2 * size_of::<Transition>() as u64 + mask_bytes;
         let transition_bytes =
-            (self.transitions.len() as u64 + more).saturating_mul(per_transition);
+            (self.transitions.len() as u64 + extra_transitions).saturating_mul(per_transition);
         self.compile_limits.check_memory(
             transition_bytes.saturating_add(self.variables.len() as u64 * per_variable),
         )
@@ -213,11 +215,12 @@ impl<'a> TableBuilder<'a> {
         let mut values = Vec::new();
         let mut set = StateSet::of(&[]);
         for word in words {
-            let more = match self.variables.get(word) {
+            let states = match self.variables.get(word) {
                 Some(variable) => &variable.values[..],
                 None => &[self.parse_state(line, word)?],
             };
-            values.extend(more.iter().filter(|&&state| set.insert(state)));
+            // Keep only the first occurrence of each state.
+            values.extend(states.iter().filter(|&&state| set.insert(state)));
         }
         if values.is_empty() {
             return Err(line.error(name, format!("the variable {} has no states", quoted(name))));
@@ -254,6 +257,7 @@ impl<'a> TableBuilder<'a> {
             entries.push(
                 match (bound.iter().position(|name| name == word), self.variables.get(word)) {
                     (Some(which), _) => TransitionEntry::Bound(which),
+                    // A single state is its own set index.
                     (_, Some(Variable { values, .. })) if values.len() == 1 => {
                         TransitionEntry::Set(values[0].into())
                     }

@@ -45,7 +45,8 @@ pub(super) fn parse(text: &str) -> Result<(TwoStateTable, NeighborhoodKind), Rul
 
 /// Splits lowercase `text` into the births and the survivals, without their leading `b` and `s`.
 fn split_halves(text: &str) -> Result<(&str, &str), RuleError> {
-    if text.contains('_') && !text.contains(|c: char| c.is_alphabetic() && !"bs".contains(c)) {
+    let has_isotropic_letters = text.contains(|c: char| c.is_alphabetic() && !"bs".contains(c));
+    if text.contains('_') && !has_isotropic_letters {
         return Err(RuleError::malformed(
             "`_` stands for `/` only in a rule with isotropic letters",
         ));
@@ -86,16 +87,19 @@ fn parse_half(mut half: &str, neighbors: NeighborhoodKind) -> Result<Arrangement
         let selection;
         (selection, half) = rest.split_at(rest.find(char::is_numeric).unwrap_or(rest.len()));
         let minus = selection.starts_with('-');
-        if seen[count as usize].replace(minus).is_some_and(|earlier| earlier || minus) {
+        let earlier_minus = seen[count as usize].replace(minus);
+        if earlier_minus.is_some_and(|earlier| earlier || minus) {
             return Err(RuleError::malformed(format!(
                 "{count} appears twice, at least once with a minus, so its letters could add up \
                  or cancel out"
             )));
         }
-        let named = arrangements_named(count, &selection[usize::from(minus)..], neighbors)?;
+        let chosen_letters = if minus { &selection[1..] } else { selection };
+        let named = arrangements_named(count, chosen_letters, neighbors)?;
         if minus && named.is_empty() {
             return Err(RuleError::malformed(format!("no letter follows the minus after {count}")));
         }
+        // A digit with no letters lists all its arrangements. A minus lists those not named.
         for cells in neighbors.arrangements().filter(|cells| cells.count_ones() == count) {
             listed[usize::from(cells)] |= named.is_empty() || named.contains(&cells) != minus;
         }
@@ -112,13 +116,14 @@ fn arrangements_named(
 ) -> Result<Vec<Neighborhood>, RuleError> {
     let mut named = Vec::new();
     for wanted in selection.chars() {
+        // `o`, `m` and `p` (ortho, meta and para) are the letters of hexagonal isotropic rules.
         if neighbors == NeighborhoodKind::Hexagonal && "omp".contains(wanted) {
             return Err(RuleError::Unsupported(
                 "is a hexagonal isotropic rule, a family that is not supported; write it as a MAP"
                     .into(),
             ));
         }
-        // Every isotropic letter is used with 4 neighbors.
+        // The count 4 uses every isotropic letter, so any other character is not one.
         if !letters(4).any(|(letter, _)| letter == wanted) {
             return Err(misplaced(wanted));
         }

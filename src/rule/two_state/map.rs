@@ -22,9 +22,10 @@ const BASE64: GeneralPurpose =
 /// Returns the neighborhood whose MAP has as many characters as `digits`, not counting `=` padding.
 pub(super) fn neighbors_of(digits: &str) -> Option<NeighborhoodKind> {
     let length = digits.trim_end_matches('=').len();
-    NeighborhoodKind::ALL
-        .into_iter()
-        .find(|neighbors| (2usize << neighbors.count()).div_ceil(6) == length)
+    // There is one bit for each configuration of the neighbors and the center, and a character of
+    // base64 holds six bits.
+    let length_for = |neighbors: &NeighborhoodKind| (2usize << neighbors.count()).div_ceil(6);
+    NeighborhoodKind::ALL.into_iter().find(|neighbors| length_for(neighbors) == length)
 }
 
 /// Parses the base64 that follows `MAP`.
@@ -41,6 +42,7 @@ pub(super) fn parse(digits: &str) -> Result<(TwoStateTable, NeighborhoodKind), R
     })?;
     let mut next_states = [false; ALL_ALIVE as usize + 1];
     for (bit, cells) in neighbors.configurations().enumerate() {
+        // Within each byte, the highest bit comes first.
         next_states[usize::from(cells)] = bytes[bit / 8] << (bit % 8) & 0x80 != 0;
     }
     let used_cells = neighbors.mask() | CENTER;

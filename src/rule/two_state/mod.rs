@@ -61,8 +61,8 @@ impl TwoStateRule {
     /// Returns the rule of a `table` that depends only on `used_cells`.
     ///
     /// The rule prints as births and survivals if that text parses back to the same table, and
-    /// otherwise as a `MAP`. The former has the suffix `V` or `H` if `used_cells` is that
-    /// neighborhood.
+    /// otherwise as a `MAP`. Births and survivals get the suffix `V` or `H` if `used_cells` is the
+    /// von Neumann or the hexagonal neighborhood.
     pub(super) fn from_table_of_cells(table: TwoStateTable, used_cells: Neighborhood) -> Self {
         let neighbors =
             NeighborhoodKind::ALL.into_iter().find(|kind| kind.mask() == used_cells & !CENTER);
@@ -126,7 +126,10 @@ impl TwoStateRule {
     /// both keep empty space empty. Without B0, both are the rule's own table.
     pub(crate) fn step_tables(&self) -> [TwoStateTable; 2] {
         let table = self.table;
-        match (table.next_state(0), table.next_state(ALL_ALIVE)) {
+        // To read stored cells on a live background, a table inverts its input. To write them, it
+        // inverts its result.
+        let has_s8 = table.next_state(ALL_ALIVE);
+        match (self.has_b0(), has_s8) {
             (false, _) => [table; 2],
             // The background is always alive.
             (true, true) => {
@@ -158,6 +161,7 @@ fn parse_name_or_counts(rule: &str) -> Result<(TwoStateTable, NeighborhoodKind),
     let rule = names::look_up(rule).unwrap_or(rule);
     match rule.to_ascii_lowercase().as_bytes() {
         [] => Err(RuleError::malformed("it is empty")),
+        // These start like `23/3`, `B`, `B3/S23`, `BS`, `BS23` and `SB3`, in that order.
         [b'0'..=b'9' | b'/', ..]
         | [b'b' | b's']
         | [b'b' | b's', b'0'..=b'9' | b'/' | b'_' | b' ', ..]

@@ -68,6 +68,7 @@ impl NeighborhoodKind {
             Self::VonNeumann => &[N, W, CENTER, E, S],
         };
         (0..1 << cells.len()).map(move |number: u16| {
+            // Combine the cells whose bits are set in `number`.
             cells.iter().rev().zip(0..).map(|(cell, bit)| cell * (number >> bit & 1)).sum()
         })
     }
@@ -112,12 +113,12 @@ const LETTERS: [&[(char, Neighborhood)]; 4] = [
 /// Counts 5 to 7 use the letters of `8 - count`, with live and dead neighbors swapped. Counts 0 and
 /// 8 have no letters.
 pub(super) fn letters(count: u32) -> impl Iterator<Item = (char, Neighborhood)> {
-    let (row, complement) = match count {
+    let (row, inverted_cells) = match count {
         1..=4 => (LETTERS[count as usize - 1], 0),
-        5..=7 => (LETTERS[7 - count as usize], NeighborhoodKind::Moore.mask()),
+        5..=7 => (LETTERS[(8 - count) as usize - 1], NeighborhoodKind::Moore.mask()),
         _ => (&[][..], 0),
     };
-    row.iter().map(move |&(letter, cells)| (letter, cells ^ complement))
+    row.iter().map(move |&(letter, cells)| (letter, cells ^ inverted_cells))
 }
 
 /// Returns `cells` rotated or reflected by `orientation`.

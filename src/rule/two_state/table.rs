@@ -52,6 +52,7 @@ impl TwoStateTable {
     /// Returns whether the center of `cells` is alive in the next generation.
     #[inline]
     pub(crate) fn next_state(&self, cells: Neighborhood) -> bool {
+        // `% 8` changes no valid index, and lets the compiler drop the bounds check.
         self.0[usize::from(cells / 64 % 8)] >> (cells % 64) & 1 == 1
     }
 }

@@ -15,9 +15,10 @@ pub(super) fn parse(digits: &str) -> Result<(TwoStateTable, u8), RuleError> {
         let why = "is an odd one-dimensional rule, which fills every empty row; only even ones are supported";
         return Err(RuleError::Unsupported(why.into()));
     }
-    // The top three bits of a neighborhood are the row above.
-    Ok((
-        TwoStateTable::from_fn(|cells| cells & CENTER != 0 || number >> (cells >> 6) & 1 == 1),
-        number,
-    ))
+    let table = TwoStateTable::from_fn(|cells| {
+        // The top three of a neighborhood's nine bits are the row above.
+        let row_above = cells >> 6;
+        cells & CENTER != 0 || number >> row_above & 1 == 1
+    });
+    Ok((table, number))
 }

@@ -114,12 +114,13 @@ impl Animation {
     /// needs at least one frame, sides below 65,536 pixels, and a frame time from 0.01 to 655
     /// seconds. A velocity needs a period of at least 1.
     pub fn write_gif(&self, pattern: &Pattern, output: impl Write) -> Result<()> {
+        // GIF counts time in hundredths of a second. A time that is too long becomes 0 here.
         let delay = u16::try_from((self.frame_time.as_millis() + 5) / 10).unwrap_or(0);
         if delay == 0 || self.frames == Some(0) {
             let cause = "a GIF needs at least one frame, shown for 0.01 to 655 seconds";
             return Err(Error::new(ErrorKind::Invalid, cause));
         }
-        if matches!(self.velocity, Some((_, 0))) {
+        if self.velocity.is_some_and(|(_, period)| period == 0) {
             return Err(Error::new(ErrorKind::Invalid, "a velocity needs a period of at least 1"));
         }
         let budget = self.budget.started();
@@ -131,22 +132,23 @@ impl Animation {
                 "a GIF can be at most 65535 pixels wide or high",
             ));
         };
-        // The picture takes one byte per pixel, in addition to the writer's buffers.
+        // The picture takes one byte per pixel, in addition to the writer's buffers. Check that
+        // these fit, with nothing on top.
         let held_bytes = (1 + writer::BYTES_PER_PIXEL) * u64::from(width) * u64::from(height);
         let budget = budget.with_held_memory(held_bytes);
         Meter::new(&budget).require_memory(0)?;
         let palette = coloring::palette(&pattern.rule(), self.canvas.theme);
         let mut gif = GifWriter::new(output, width, height, &palette, delay)?;
         let mut picture = self.canvas.blank_with_palette(palette, width.into(), height.into())?;
-        let cells = view.crop_to_relevant_cells(pattern, frames.end, &self.step, &budget)?;
-        let mut universe = self.new_universe(&cells, &budget)?;
+        let relevant = view.crop_to_relevant_cells(pattern, frames.end, &self.step, &budget)?;
+        let mut universe = self.new_universe(&relevant, &budget)?;
         for frame in frames {
             universe.advance_to(self.generation_of(frame, pattern))?;
             let budget = budget.clone().with_held_memory(held_bytes + universe.memory_usage());
             let mut meter = Meter::new(&budget);
             let viewport = view.at(frame);
-            let cells = viewport.visible_cells(&universe, &meter)?;
-            self.canvas.paint(&cells, &viewport, &mut picture, &mut meter)?;
+            let visible = viewport.visible_cells(&universe, &meter)?;
+            self.canvas.paint(&visible, &viewport, &mut picture, &mut meter)?;
             gif.add_frame(&picture.indexes)?;
         }
         gif.finish()

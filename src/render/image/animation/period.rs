@@ -60,14 +60,17 @@ impl Animation {
             let Some([dx, dy]) = displacement(&first_bounds, &universe.occupied_bounds()) else {
                 continue;
             };
+            // The view must have moved by whole cells, and exactly as far as the pattern.
             let is_in_place = self.follows()
-                || (velocity.is_multiple_of(1, frame) && velocity.offset_at(frame) == [dx, dy]);
+                || (velocity.moves_by_multiple_of(1, frame)
+                    && velocity.offset_at(frame) == [dx, dy]);
             if !is_in_place || !pattern.rule().is_unchanged_by_move(dx, dy) {
                 continue;
             }
             let meter = Meter::new(budget);
             let moved = pattern.moved(dx.into(), dy.into(), &meter.snapshot_allowance())?;
             let now = universe.snapshot(None, &meter)?;
+            // Equal cells can still evolve differently under B0 or on triangles. See `parities`.
             if now.has_same_cells(&moved) && now.parities() == moved.parities() {
                 return Ok(Some(frame));
             }
@@ -88,6 +91,7 @@ impl Animation {
         budget: &Budget,
     ) -> Result<Option<Range<u32>>> {
         let RecordedFrames { distinct, frames } = self.record_frames(pattern, view, budget)?;
+        // Too short a recording is no evidence of a loop.
         if frames.len() < DEFAULT_FRAMES as usize {
             return Ok(None);
         }
@@ -103,10 +107,12 @@ impl Animation {
         for frame in 0..start {
             let earlier = without_markings(frame)?;
             let later = without_markings(frame + period)?;
-            if !later.combined(&earlier, SetOperation::Union, &allowance)?.has_same_cells(&later) {
+            let union = later.combined(&earlier, SetOperation::Union, &allowance)?;
+            if !union.has_same_cells(&later) {
                 return Ok(None);
             }
         }
+        // Skip whole periods, so that the loop starts in the same phase as frame 0.
         let start = start.next_multiple_of(period);
         Ok(Some(start as u32..(start + period) as u32))
     }
@@ -132,6 +138,7 @@ impl Animation {
             cost = cost.saturating_add(self.cost_of_frame(&universe.occupied_population()));
             let meter = Meter::new(budget);
             let [dx, dy] = view.velocity.offset_at(frame);
+            // Without their grid, generation and offset, equal frames compare as equal.
             let visible = universe
                 .snapshot(Some(rect), &meter)?
                 .with_rule(pattern.rule().without_grid())?
@@ -157,6 +164,7 @@ impl Animation {
         view: &MovingViewport,
         budget: &Budget,
     ) -> Result<Option<(Pattern, u32)>> {
+        // The longest loop must be seen twice.
         let mut frames = 2 * MAX_LOOP_FRAMES;
         while frames >= DEFAULT_FRAMES {
             let cells = view.crop_to_relevant_cells(pattern, frames, &self.step, budget)?;

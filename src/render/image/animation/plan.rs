@@ -1,4 +1,7 @@
 //! Chooses which frames an animation shows, and a view that contains the pattern in all of them.
+//!
+//! A *loop* is a range of frames after which the picture repeats, so that the GIF restarts without
+//! a jump. [`period`](super::period) searches for one.
 
 use std::ops::Range;
 
@@ -19,6 +22,10 @@ pub(super) const DEFAULT_FRAMES: u32 = 100;
 /// The fewest pixels that a frame counts as, against the pixel limit. Even a tiny frame takes
 /// memory, because every frame's bounding box is kept until all are known.
 const MIN_FRAME_PIXELS: u64 = 1024;
+
+/// The most views to search for a loop. A loop that is found in the first may need a wider view,
+/// which must then be searched too.
+const MAX_VIEWS_SEARCHED: u32 = 2;
 
 /// The frames to draw, and the view to draw them in.
 pub(super) struct AnimationPlan {
@@ -73,11 +80,10 @@ impl Animation {
         budget: &Budget,
     ) -> Result<Option<AnimationPlan>> {
         let mut searched = self.lay_out(pattern, 0..1, target)?.view;
-        // A long loop may need a wider view than the one that was searched. The wider view must
-        // then be searched too.
-        for _ in 0..2 {
+        for _ in 0..MAX_VIEWS_SEARCHED {
             let Some(frames) = self.loop_in_view(pattern, &searched, budget)? else { break };
             let plan = self.plan_loop(pattern, frames, budget)?;
+            // The loop holds only if the search saw every cell that the plan shows.
             let rects = searched.rect(0).zip(plan.view.rect(0));
             if rects.is_some_and(|(searched, shown)| searched.contains_rect(shown)) {
                 return Ok(Some(plan));
@@ -100,11 +106,12 @@ impl Animation {
     ) -> Result<AnimationPlan> {
         let once = self.plan_frames(pattern, frames.clone(), budget)?;
         let period = frames.end - frames.start;
+        // The major grid lines are drawn whenever a cell is more than one pixel wide.
         let has_grid_lines = once.view.first.zoom() > 0;
-        let length = (period..=MAX_LOOP_FRAMES)
+        let length_for_grid = (period..=MAX_LOOP_FRAMES)
             .step_by(frames.len())
-            .find(|&length| once.view.velocity.is_multiple_of(MAJOR_LINE_SPACING, length));
-        Ok(match length {
+            .find(|&length| once.view.velocity.moves_by_multiple_of(MAJOR_LINE_SPACING, length));
+        Ok(match length_for_grid {
             Some(length) if has_grid_lines && length > period => {
                 let longer = frames.start..frames.start + length;
                 self.plan_frames(pattern, longer, budget).unwrap_or(once)
@@ -142,7 +149,8 @@ impl Animation {
     /// none was set.
     pub(super) fn given_velocity(&self) -> ViewVelocity {
         let (cells, period) = self.velocity.unwrap_or(([0, 0], 1));
-        let step = BigInt::from(self.step.0.clone());
+        let Count(step) = &self.step;
+        let step = BigInt::from(step.clone());
         ViewVelocity { cells: cells.map(|cells| &step * cells), frames: period }
     }
 
@@ -150,71 +158,71 @@ impl Animation {
     /// options do not already determine that.
     fn find_target(&self, pattern: &Pattern, frames: u32, budget: &Budget) -> Result<ViewTarget> {
         // Following measures one frame past the last, because that is where a ship's loop closes.
-        let extents = match (self.canvas.region, self.follows()) {
+        let boxes = match (self.canvas.region, self.follows()) {
             (Some(_), false) => Vec::new(),
-            (Some(_), true) => self.extents(pattern, [0, frames], budget)?,
-            (None, false) => self.extents(pattern, 0..frames, budget)?,
-            (None, true) => self.extents(pattern, 0..=frames, budget)?,
+            (Some(_), true) => self.bounding_boxes(pattern, [0, frames], budget)?,
+            (None, false) => self.bounding_boxes(pattern, 0..frames, budget)?,
+            (None, true) => self.bounding_boxes(pattern, 0..=frames, budget)?,
         };
-        // When following, the velocity is that of the center of the bounding box.
-        let velocity = match (extents.first(), extents.last()) {
-            (Some(Some(first)), Some(Some(last))) if self.follows() => ViewVelocity {
-                cells: [
-                    (&last.x.0 + last.right().0 - &first.x.0 - first.right().0) / 2,
-                    (&last.y.0 + last.bottom().0 - &first.y.0 - first.bottom().0) / 2,
-                ],
-                frames: frames.into(),
-            },
+        let velocity = match (boxes.first(), boxes.last()) {
+            (Some(Some(first)), Some(Some(last))) if self.follows() => {
+                ViewVelocity { cells: move_of_center(first, last), frames: frames.into() }
+            }
             _ => self.given_velocity(),
         };
         if self.canvas.region.is_some() {
             return Ok(ViewTarget { bounds: None, velocity });
         }
-        let seen = (0..frames).zip(extents).filter_map(|(frame, extent)| {
+        let relative_to_view = (0..frames).zip(boxes).filter_map(|(frame, bounds)| {
             let [dx, dy] = velocity.offset_at(frame);
-            let extent = extent?;
-            Some(Bounds { x: extent.x - dx, y: extent.y - dy, ..extent })
+            let bounds = bounds?;
+            Some(Bounds { x: bounds.x - dx, y: bounds.y - dy, ..bounds })
         });
-        Ok(ViewTarget { bounds: seen.reduce(hull), velocity })
+        Ok(ViewTarget { bounds: relative_to_view.reduce(enclosing_box), velocity })
     }
 
     /// Runs the pattern, and returns the bounding box that each of `frames` must show, if any.
-    fn extents(
+    ///
+    /// If the canvas ignores ships, the boxes leave out escaping ships, and a frame that has only
+    /// such ships has no box. But if no frame has anything else, the boxes are those of the ships.
+    fn bounding_boxes(
         &self,
         pattern: &Pattern,
         frames: impl IntoIterator<Item = u32>,
         budget: &Budget,
     ) -> Result<Vec<Option<Bounds>>> {
         let mut universe = self.new_universe(pattern, budget)?;
-        let mut extents = Vec::new();
+        let mut boxes = Vec::new();
         let mut held_bytes = 0;
-        let mut has_more_than_ships = false;
+        // Whether ships are ignored, and some frame so far has had other cells.
+        let mut leaves_out_ships = false;
         for frame in frames {
             universe.count_against_cap(held_bytes)?;
             universe.advance_to(self.generation_of(frame, pattern))?;
-            let mut without_ships = None;
-            if self.canvas.ignores_ships {
+            let bounds = if self.canvas.ignores_ships {
                 let budget = budget.clone().with_held_memory(held_bytes + universe.memory_usage());
                 let mut meter = Meter::new(&budget);
-                without_ships =
+                let without_ships =
                     bounds_without_ships(&universe.snapshot(None, &meter)?, &mut meter)?;
-            }
-            // A frame that has only escaping ships counts only if every frame is like that.
-            if without_ships.is_some() && !has_more_than_ships {
-                has_more_than_ships = true;
-                extents.fill(None);
-            }
-            let extent =
-                if has_more_than_ships { without_ships } else { universe.occupied_bounds() };
-            held_bytes += extent.as_ref().map_or(0, Bounds::memory_usage);
-            extents.try_reserve(1).map_err(out_of_memory)?;
-            extents.push(extent);
+                if without_ships.is_some() && !leaves_out_ships {
+                    leaves_out_ships = true;
+                    // The earlier frames had only ships.
+                    boxes.fill(None);
+                }
+                if leaves_out_ships { without_ships } else { universe.occupied_bounds() }
+            } else {
+                universe.occupied_bounds()
+            };
+            held_bytes += bounds.as_ref().map_or(0, Bounds::memory_usage);
+            boxes.try_reserve(1).map_err(out_of_memory)?;
+            boxes.push(bounds);
         }
-        Ok(extents)
+        Ok(boxes)
     }
 
-    /// Gives the view of `target` a size and a zoom. Unless the canvas fixes them, the view is
-    /// halved until all the `frames` fit the pixel limit.
+    /// Gives the view of `target` a size and a zoom. The limit on the subject's side, in pixels, is
+    /// halved until all the `frames` fit the pixel limit. That zooms out, unless the canvas fixes
+    /// the size or the zoom.
     fn lay_out(
         &self,
         pattern: &Pattern,
@@ -222,9 +230,9 @@ impl Animation {
         target: ViewTarget,
     ) -> Result<AnimationPlan> {
         let last = self.generation_of(frames.end - 1, pattern);
-        let fit_within = |max_pixels: u32| {
+        let fit_within = |max_side: u32| {
             let viewport =
-                self.canvas.fit_viewport_with_counter(target.bounds.clone(), &last, max_pixels)?;
+                self.canvas.fit_viewport_with_counter(target.bounds.clone(), &last, max_side)?;
             let (width, height) = self.canvas.picture_size(&viewport);
             let pixels = u64::from(width) * u64::from(height);
             let total_pixels = pixels.max(MIN_FRAME_PIXELS).saturating_mul(frames.len() as u64);
@@ -242,11 +250,22 @@ impl Animation {
     }
 }
 
+/// Returns how far right and down the center of `to` is from the center of `from`, rounded toward
+/// zero.
+fn move_of_center(from: &Bounds, to: &Bounds) -> [BigInt; 2] {
+    let twice_center =
+        |bounds: &Bounds| [&bounds.x + &bounds.right(), &bounds.y + &bounds.bottom()];
+    let ([from_x, from_y], [to_x, to_y]) = (twice_center(from), twice_center(to));
+    [to_x - from_x, to_y - from_y].map(|Coordinate(twice_move)| twice_move / 2)
+}
+
 /// Returns the smallest rectangle that contains both `a` and `b`.
-fn hull(a: Bounds, b: Bounds) -> Bounds {
+fn enclosing_box(a: Bounds, b: Bounds) -> Bounds {
     let (right, bottom) = (a.right().max(b.right()), a.bottom().max(b.bottom()));
     let (x, y) = (a.x.min(b.x), a.y.min(b.y));
-    let side =
-        |first: &Coordinate, last: Coordinate| Count((last.0 - &first.0 + 1u8).into_parts().1);
+    let side = |Coordinate(first): &Coordinate, Coordinate(last): Coordinate| {
+        let (_sign, length) = (last - first + 1u8).into_parts();
+        Count(length)
+    };
     Bounds { width: side(&x, right), height: side(&y, bottom), x, y }
 }

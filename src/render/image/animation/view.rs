@@ -42,7 +42,7 @@ impl MovingViewport {
     ///
     /// In one generation a cell affects only its neighbors, so cells that are too far away to reach
     /// the view in time need not be run. They are cropped off if they are at least half of the
-    /// pattern.
+    /// pattern, within the limits [`MAX_CROP_MARGIN`] and [`MAX_WORK_AFTER_CROP`].
     pub(super) fn crop_to_relevant_cells(
         &self,
         pattern: &Pattern,
@@ -52,8 +52,8 @@ impl MovingViewport {
     ) -> Result<Pattern> {
         let generations = step.saturating_u64().saturating_mul((frames - 1).into());
         let distance = generations.saturating_mul(pattern.rule().reach());
-        // Do not crop if the margin passes the edge of a grid, since cells from its opposite side
-        // may then be near too.
+        // Crop only if there are cells outside the margin. Do not crop if the margin passes the
+        // edge of a grid, since cells from its opposite side may then be near too.
         let Some(near) = self.surroundings(frames, distance).filter(|&near| {
             pattern.rule().grid().rect().contains_rect(near)
                 && pattern.occupied_bounds().is_some_and(|all| !all.is_within(near))
@@ -97,7 +97,7 @@ impl ViewVelocity {
 
     /// Returns whether, in `frames` frames, the view moves by an exact multiple of `unit` cells
     /// along both axes.
-    pub(super) fn is_multiple_of(&self, unit: u64, frames: u32) -> bool {
+    pub(super) fn moves_by_multiple_of(&self, unit: u64, frames: u32) -> bool {
         let divisor = BigInt::from(self.frames) * unit;
         self.cells.iter().all(|cells| (cells * frames).is_multiple_of(&divisor))
     }

@@ -38,6 +38,13 @@ struct PixelRect {
     rows: Range<usize>,
 }
 
+/// How a frame stores the pixels that are the same as in the previous frame.
+#[derive(PartialEq)]
+enum Unchanged {
+    Opaque,
+    Transparent,
+}
+
 impl<W: Write> GifWriter<W> {
     /// Starts a GIF that loops forever. `delay` is the time per frame, in hundredths of a second.
     pub(super) fn new(
@@ -57,13 +64,15 @@ impl<W: Write> GifWriter<W> {
     pub(super) fn add_frame(&mut self, indexes: &[ColorIndex]) -> Result<()> {
         let frame = if self.previous.is_empty() {
             let whole = PixelRect { columns: 0..self.width.into(), rows: 0..self.height.into() };
-            compressed(self.frame(indexes, &whole, false)?)
+            compressed(self.frame(indexes, &whole, Unchanged::Opaque)?)
         } else {
             // An unchanged frame must still be written for its delay, and GIF needs at least one
             // pixel.
             let area =
                 self.changed_area(indexes).unwrap_or(PixelRect { columns: 0..1, rows: 0..1 });
-            shorter(self.frame(indexes, &area, false)?, self.frame(indexes, &area, true)?)
+            let opaque = self.frame(indexes, &area, Unchanged::Opaque)?;
+            let transparent = self.frame(indexes, &area, Unchanged::Transparent)?;
+            shorter(opaque, transparent)
         };
         self.previous.clear();
         self.previous.try_reserve_exact(indexes.len()).map_err(out_of_memory)?;
@@ -91,14 +100,14 @@ impl<W: Write> GifWriter<W> {
         })
     }
 
-    /// Returns an uncompressed frame of the pixels within `area`. With `has_transparency`, the
-    /// unchanged pixels are transparent.
+    /// Returns an uncompressed frame of the pixels within `area`.
     fn frame(
         &self,
         indexes: &[ColorIndex],
         area: &PixelRect,
-        has_transparency: bool,
+        unchanged: Unchanged,
     ) -> Result<Frame<'static>> {
+        let has_transparency = unchanged == Unchanged::Transparent;
         let mut pixels = Vec::new();
         pixels.try_reserve_exact(area.columns.len() * area.rows.len()).map_err(out_of_memory)?;
         for row in area.rows.clone() {

@@ -25,7 +25,7 @@ const MAX_ROOT_LEVEL: u32 = 127;
 const WORK_PER_SQUARE: u64 = 200;
 
 /// A square and its eight neighbors, indexed by row and then column. The square is in the middle.
-type Neighborhood = [[NodeId; 3]; 3];
+type NineSquares = [[NodeId; 3]; 3];
 
 /// One side of a square.
 #[derive(Clone, Copy)]
@@ -42,6 +42,7 @@ pub(super) fn bounds_without_ships(
     pattern: &Pattern,
     meter: &mut Meter<'_>,
 ) -> Result<Option<Bounds>> {
+    // No ship can escape from a finite grid.
     if pattern.rule().is_finite() {
         return Ok(pattern.occupied_bounds());
     }
@@ -72,8 +73,10 @@ pub(super) fn bounds_without_ships(
     else {
         return Ok(None);
     };
-    let start = |margin: u128| BigInt::from(margin) - (1u128 << (level - 1));
-    let (x, y) = (Coordinate(start(margins[0][0])), Coordinate(start(margins[1][0]) + 1));
+    // The root's top-left cell is (-half, 1 - half).
+    let half = 1u128 << (level - 1);
+    let [[left, _], [top, _]] = margins;
+    let (x, y) = (Coordinate(BigInt::from(left) - half), Coordinate(BigInt::from(top) - half + 1));
     Ok(Some(Bounds { x, y, width: width.into(), height: height.into() }))
 }
 
@@ -83,7 +86,7 @@ struct MarginSearch<'a> {
     side: SquareSide,
     ships: &'a mut ShipDetector,
     /// The results of [`Self::margin`] so far.
-    cache: HashMap<(u32, Neighborhood), Option<u128>>,
+    cache: HashMap<(u32, NineSquares), Option<u128>>,
 }
 
 impl MarginSearch<'_> {
@@ -92,7 +95,7 @@ impl MarginSearch<'_> {
     fn margin(
         &mut self,
         level: u32,
-        squares: Neighborhood,
+        squares: NineSquares,
         meter: &mut Meter<'_>,
     ) -> Result<Option<u128>> {
         if squares[1][1] == EMPTY {
@@ -105,6 +108,7 @@ impl MarginSearch<'_> {
         let margin = if level <= WINDOW_LEVEL {
             self.ships.margin(self.window(level, squares), level, self.side, meter)?.map(u128::from)
         } else {
+            // Search the half that touches the side, and the other half only if that finds nothing.
             let near = usize::from(self.side.is_last);
             match self.margin_in_half(level, squares, near, meter)? {
                 None => self
@@ -113,9 +117,10 @@ impl MarginSearch<'_> {
                 margin => margin,
             }
         };
+        // While a full table grows, both it and a table twice as large are in memory.
         if self.cache.len() == self.cache.capacity() {
-            let table = table_bytes::<((u32, Neighborhood), Option<u128>)>(self.cache.len());
-            meter.require_memory(3 * table)?;
+            let bytes = table_bytes::<((u32, NineSquares), Option<u128>)>(self.cache.len());
+            meter.require_memory(3 * bytes)?;
         }
         self.cache.insert((level, squares), margin);
         Ok(margin)
@@ -126,26 +131,31 @@ impl MarginSearch<'_> {
     fn margin_in_half(
         &mut self,
         level: u32,
-        squares: Neighborhood,
+        squares: NineSquares,
         half: usize,
         meter: &mut Meter<'_>,
     ) -> Result<Option<u128>> {
         let mut smallest = None;
-        for other in 0..2 {
-            let (left, top) = if self.side.axis == 0 { (half, other) } else { (other, half) };
-            // `x` and `y` count quadrants. The neighborhood is six quadrants wide and high.
+        for along_side in 0..2 {
+            // The column and row of one of the half's two quadrants, within the middle square.
+            let (column, row) =
+                if self.side.axis == 0 { (half, along_side) } else { (along_side, half) };
+            // `x` and `y` count quadrants. The nine squares are six quadrants wide and high, and
+            // the middle square starts at (2, 2).
             let quadrant = |x: usize, y: usize| {
                 self.tree.nodes(level)[squares[y / 2][x / 2] as usize][y % 2 * 2 + x % 2]
             };
-            let around = [1, 2, 3].map(|y| [1, 2, 3].map(|x| quadrant(left + x, top + y)));
-            smallest = smallest.into_iter().chain(self.margin(level - 1, around, meter)?).min();
+            let around = [1, 2, 3].map(|y| [1, 2, 3].map(|x| quadrant(column + x, row + y)));
+            if let Some(margin) = self.margin(level - 1, around, meter)? {
+                smallest = Some(smallest.map_or(margin, |other: u128| other.min(margin)));
+            }
         }
         Ok(smallest)
     }
 
     /// Copies the cells of the nine squares into a bitmap.
     #[inline(never)] // Keeps the bitmap out of the recursion's stack frames.
-    fn window(&self, level: u32, squares: Neighborhood) -> Box<CellWindow> {
+    fn window(&self, level: u32, squares: NineSquares) -> Box<CellWindow> {
         let mut window = Box::new([0; _]);
         for (index, &node) in squares.as_flattened().iter().enumerate() {
             self.copy(level, node, [(index % 3) << level, (index / 3) << level], &mut window);

@@ -21,10 +21,13 @@ pub(super) type CellWindow = [u128; 3 << WINDOW_LEVEL];
 const MAX_SHIP_SIDE: u128 = (1 << WINDOW_LEVEL) - INTERACTION_DISTANCE as u128;
 const MAX_SHIP_CELLS: usize = 128;
 
-/// The limits on running one cluster. Each step is two generations, because a B0 rule is emulated
-/// by two rules that alternate.
+/// The limits on running one cluster. They count steps of two generations, because a B0 rule is
+/// emulated by two rules that alternate.
 const LIMITS: RecurrenceLimits =
     RecurrenceLimits { max_period: 32, period_multiple: 1, max_cells: 4 * MAX_SHIP_CELLS };
+
+/// The work charged for examining one cell of the middle square.
+const WORK_PER_CELL: u64 = 4;
 
 /// The most clusters to cache. The cache is cleared when it is full.
 const MAX_CACHED_CLUSTERS: usize = 1 << 10;
@@ -54,7 +57,8 @@ impl ShipDetector {
     ) -> Result<Option<u32>> {
         let length = 1i64 << level;
         let outward = if side.is_last { 1 } else { -1 };
-        meter.spend(4 << (2 * level))?;
+        meter.spend(WORK_PER_CELL << (2 * level))?;
+        // In the window, the middle square spans `length..2 * length` along both axes.
         for margin in 0..length {
             let line = if side.is_last { 2 * length - 1 - margin } else { length + margin };
             for along in length..2 * length {
@@ -115,12 +119,12 @@ fn take_cluster(window: &mut CellWindow, first: Point) -> Option<Vec<Point>> {
     let mut cells = vec![first];
     let mut bounds = Rect::from(first);
     let reach = INTERACTION_DISTANCE as i64;
-    let mut done = 0;
-    while let Some(&Point { x, y }) = cells.get(done) {
+    let mut visited = 0;
+    while let Some(&Point { x, y }) = cells.get(visited) {
         let near = Rect::from_corners((x - reach, y - reach), (x + reach, y + reach));
         cells.extend(near.points().filter(|cell| take_cell(window, cell.x, cell.y)));
         bounds = bounds.hull(Point::new(x, y).into());
-        done += 1;
+        visited += 1;
         if cells.len() > MAX_SHIP_CELLS || bounds.width().max(bounds.height()) > MAX_SHIP_SIDE {
             return None;
         }

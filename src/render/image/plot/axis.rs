@@ -20,6 +20,7 @@ fn ten_to(exponent: u32) -> BigUint {
 /// Returns the smallest of 1, 2, 5, 10, 20, 50 and so on that divides `span` into at most
 /// `intervals` intervals.
 fn round_step(span: &BigUint, intervals: u32) -> BigUint {
+    // Start from a power of ten that has three digits fewer than `span`, and so is not too large.
     let mut unit = ten_to(span.to_string().len().saturating_sub(4) as u32);
     loop {
         if let Some(factor) =
@@ -33,10 +34,11 @@ fn round_step(span: &BigUint, intervals: u32) -> BigUint {
 
 impl Axis {
     /// Creates a linear axis from zero to a round number that is at least `max`, with at most
-    /// `ticks` intervals.
-    pub(super) fn rounded_up(max: &BigUint, ticks: u32) -> Self {
-        let step = round_step(max, ticks);
-        Self::Linear { end: ((max + &step - 1u8) / &step).max(1u8.into()) * step }
+    /// `intervals` intervals.
+    pub(super) fn rounded_up(max: &BigUint, intervals: u32) -> Self {
+        let step = round_step(max, intervals);
+        let steps_to_cover = (max + &step - 1u8) / &step;
+        Self::Linear { end: steps_to_cover.max(1u8.into()) * step }
     }
 
     /// Returns the position of `value` along the axis, from 0 to 1. On a logarithmic axis, zero is
@@ -45,6 +47,7 @@ impl Axis {
         const PRECISION: u64 = 1 << 32;
         match self {
             Self::Linear { end } => {
+                // Divide as integers, since either number alone may overflow `f64`.
                 Count(value * PRECISION / end).to_f64_lossy() / PRECISION as f64
             }
             Self::Logarithmic { first, last } => ((log10(value) - first) / (last - first)).max(0.0),
