@@ -22,7 +22,8 @@ thread_local! {
 /// left. In test builds, every check of a budget calls this.
 pub(crate) fn count_budget_check() -> Result<()> {
     if let Some(checks_left) = CHECKS_UNTIL_CANCEL.get() {
-        CHECKS_UNTIL_CANCEL.set(Some(checks_left.checked_sub(1).ok_or(StopReason::Cancelled)?));
+        let checks_left = checks_left.checked_sub(1).ok_or(StopReason::Cancelled)?;
+        CHECKS_UNTIL_CANCEL.set(Some(checks_left));
     }
     Ok(())
 }

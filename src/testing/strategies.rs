@@ -8,10 +8,13 @@ use sparselife::{Pattern, Rect, Rule};
 /// Generates a two-state rule with no grid: Life, or a totalistic, B0, von Neumann, hexagonal,
 /// isotropic or `MAP` rule.
 pub(crate) fn rules() -> impl Strategy<Value = String> {
-    let map = |bytes| {
+    // A `MAP` rule has a bit for each neighborhood: 64 bytes for the 3x3 square, or 4 for the von
+    // Neumann neighborhood.
+    let map_rule = |bytes| {
         prop::collection::vec(any::<u8>(), bytes)
             .prop_map(|bits| format!("MAP{}", STANDARD_NO_PAD.encode(bits)))
     };
+    // Each choice has a weight. A bare string is a regular expression for the rules to generate.
     prop_oneof![
         3 => Just("B3/S23".to_owned()),
         2 => "B1?2?3?4?5?6?7?8?/S0?1?2?3?4?5?6?7?8?",
@@ -19,8 +22,8 @@ pub(crate) fn rules() -> impl Strategy<Value = String> {
         1 => "B0?1?2?3?4?/S0?1?2?3?4?V",
         1 => "B0?1?2?3?4?5?6?/S0?1?2?3?4?5?6?H",
         2 => "B2[ceikn]3-[aceijknqry]4[tw]/S1[ce]2-[aceikn]34[qyz]",
-        1 => map(64),
-        1 => map(4),
+        1 => map_rule(64),
+        1 => map_rule(4),
     ]
 }
 
@@ -48,9 +51,11 @@ pub(crate) fn grids() -> impl Strategy<Value = String> {
 /// often overlap the edges of tiles, the origin and the edges of the grid, where bugs are most
 /// likely.
 pub(crate) fn patterns() -> impl Strategy<Value = Pattern> {
-    (rules(), grids(), (-70..50i64, -70..50i64), (1..40u64, 1..40u64), any::<u64>()).prop_map(
-        |(rule, grid, (x, y), (width, height), seed)| {
-            let rule: Rule = format!("{rule}{grid}").parse().unwrap();
+    let corner = (-70..50i64, -70..50i64);
+    let size = (1..40u64, 1..40u64);
+    (rules(), grids(), corner, size, any::<u64>()).prop_map(
+        |(rule, suffix, (x, y), (width, height), seed)| {
+            let rule: Rule = format!("{rule}{suffix}").parse().unwrap();
             let grid = rule.bounds().unwrap_or(Rect::ALL);
             let (x, y) = (x.clamp(grid.left(), grid.right()), y.clamp(grid.top(), grid.bottom()));
             let rect = Rect::new(x, y, width, height).unwrap().intersection(grid).unwrap();

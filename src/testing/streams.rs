@@ -32,7 +32,8 @@ impl StreamShip {
         let mut delay = 0;
         for gap in gaps {
             delay += gap;
-            // Move the ship back by whole periods, and then forward by `phase` generations.
+            // Delay the ship: move it back by whole periods, and then forward by the `phase`
+            // generations that this overshoots.
             let periods = delay.div_ceil(4) as i64;
             let phase = delay.wrapping_neg() % 4;
             let placed = |cell: &sparselife::Point| (cell.x - periods * dx, cell.y - periods * dy);
@@ -52,7 +53,7 @@ impl StreamShip {
 
 /// Returns `count` pseudorandom gaps of 100 to 355 generations, for a stream that is not periodic.
 pub(crate) fn uneven_gaps(count: u64, seed: u64) -> Vec<u64> {
-    (seed..seed + count)
-        .map(|n| 100 + (n.pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56))
-        .collect()
+    // The top byte of a multiplicative hash.
+    let random_byte = |n: u64| n.pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56;
+    (seed..seed + count).map(|n| 100 + random_byte(n)).collect()
 }

@@ -24,8 +24,8 @@ use crate::sparse::SparseBoard;
 /// The most work in one slice, and so between two progress reports.
 const MAX_SLICE_WORK: Work = 10_000_000;
 
-/// HashLife cannot make useful jumps in a call for fewer generations than this, or while a cell is
-/// fewer cells than this from an edge of the grid.
+/// HashLife makes no useful jump of fewer generations than this. So it is of no use in a shorter
+/// call, or while a live cell is fewer than this many cells from an edge of the grid.
 const MIN_USEFUL_JUMP: u64 = 64;
 
 /// An estimate of the time for one generation of a tile that stores a byte for each cell. Only the
@@ -38,6 +38,10 @@ const SAVED_HASHLIFE_HEADROOM: u64 = 4;
 
 /// When the history has this many entries, its older half is dropped.
 const MAX_HISTORY_LEN: usize = 2048;
+
+/// The length of run to pass to [`Universe::load`] when the cells are loaded for something other
+/// than a run.
+pub(super) const NO_RUN: f64 = 0.0;
 
 impl Universe {
     /// Advances by `generations`, which is a `u64` or a [`Count`] of any size.
@@ -58,8 +62,8 @@ impl Universe {
     pub fn advance(&mut self, generations: impl IntoCount) -> Result<()> {
         let generations = generations.into();
         let budget = self.budget.clone();
-        let later = self.expect_later_calls(&generations);
-        self.run_skipping_cycles(generations, later, &mut Meter::new(&budget))
+        let later_generations = self.expect_later_calls(&generations);
+        self.run_skipping_cycles(generations, later_generations, &mut Meter::new(&budget))
             .map_err(|error| error.at_generation(self.generation()))
     }
 
@@ -90,25 +94,26 @@ impl Universe {
     /// in the past does not predict a million short ones.
     fn expect_later_calls(&mut self, generations: &Count) -> f64 {
         self.calls += 1;
-        let can_jump = generations.saturating_u64() >= MIN_USEFUL_JUMP;
-        let first_stint = self.history.first().filter(|_| can_jump);
-        let so_far = first_stint.and_then(|stint| self.generation.checked_sub(&stint.generation));
-        let Some(so_far) = so_far else { return 0.0 };
+        if generations.saturating_u64() < MIN_USEFUL_JUMP {
+            return 0.0;
+        }
+        let Some(first_stint) = self.history.first() else { return 0.0 };
+        let Some(so_far) = self.generation.checked_sub(&first_stint.generation) else { return 0.0 };
         let earlier_calls = (self.calls - 1) as f64;
         to_finite_f64(&so_far).min(earlier_calls * to_finite_f64(generations))
     }
 
-    /// Advances by `remaining` generations, switching engines as the policy asks. `later` estimates
-    /// how many more generations will be requested afterward.
+    /// Advances by `remaining` generations, switching engines as the policy asks.
+    /// `later_generations` estimates how many more generations will be requested afterward.
     pub(super) fn run(
         &mut self,
         mut remaining: Count,
-        later: f64,
+        later_generations: f64,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
         // The generation at which an engine last failed. The other engine gets one try there.
-        let mut stuck_at = None;
-        let has_choice = self.has_hashlife();
+        let mut failed_at = None;
+        let can_switch = self.has_hashlife();
         while !remaining.is_zero() {
             let saved_hashlife_bytes = self.saved_hashlife_bytes();
             meter.set_idle_memory(saved_hashlife_bytes);
@@ -119,7 +124,7 @@ impl Universe {
                 self.load(to_finite_f64(&remaining), meter)?;
                 continue;
             };
-            let policy = self.policy.as_mut().filter(|_| has_choice);
+            let policy = self.policy.as_mut().filter(|_| can_switch);
             let work = policy
                 .as_ref()
                 .map_or(MAX_SLICE_WORK, |policy| policy.slice_work().min(MAX_SLICE_WORK));
@@ -135,28 +140,29 @@ impl Universe {
                     let sample = Sample {
                         generations: to_finite_f64(&done),
                         time: stopwatch.nanoseconds(meter),
-                        jump: engine.jump_under_way(),
+                        unfinished_jump: engine.jump_under_way(),
                         awake_tiles: engine.awake_tiles(),
                         novelty: engine.novelty(),
                         will_compile: engine.will_compile(),
-                        generations_ahead: to_finite_f64(&remaining) + later,
+                        generations_ahead: to_finite_f64(&remaining) + later_generations,
                     };
                     meter.report_progress(|| {
                         (self.generation.clone(), engine.memory() + saved_hashlife_bytes)
                     });
                     let choice = policy.and_then(|policy| policy.observe(&sample, &mut probe));
                     // Never switch back to an engine at the generation where it failed.
-                    choice.filter(|_| stuck_at.as_ref() != Some(&self.generation))
+                    choice.filter(|_| failed_at.as_ref() != Some(&self.generation))
                 }
-                // Free the saved HashLife engine, and try the same engine again.
+                // If memory ran out and a HashLife engine is saved, free it and retry with no
+                // switch.
                 Err(error) if is_out_of_memory(&error) && self.saved_hashlife.take().is_some() => {
                     None
                 }
                 Err(error) => {
-                    let previous_failure = stuck_at.replace(self.generation.clone());
-                    let first_try = previous_failure.as_ref() != Some(&self.generation);
+                    let previous_failure = failed_at.replace(self.generation.clone());
+                    let is_first_failure_here = previous_failure.as_ref() != Some(&self.generation);
                     match policy {
-                        Some(policy) if first_try && is_engine_specific(&error) => {
+                        Some(policy) if is_first_failure_here && is_engine_specific(&error) => {
                             Some(policy.choose_after_failure())
                         }
                         _ => return Err(error),
@@ -168,14 +174,16 @@ impl Universe {
     }
 
     /// Moves the cells to the chosen engine. If that is tiles and the cells cannot fit there, they
-    /// normally stay where they are.
+    /// stay where they are, unless StreamLife has just failed to hold them.
     fn switch(&mut self, mut choice: Choice, meter: &mut Meter<'_>) -> Result<()> {
         if choice.engine == Engine::Tiles && !self.might_fit_in_tiles(meter) {
-            if (self.engine, choice.reason) != (Engine::StreamLife, Reason::Capacity) {
+            let has_streamlife_failed =
+                self.engine == Engine::StreamLife && choice.reason == Reason::Capacity;
+            if !has_streamlife_failed {
                 return Ok(());
             }
-            // StreamLife stores the cells in two layers. HashLife's single layer may fit where
-            // those did not.
+            // StreamLife splits the cells between two quadtrees. HashLife's single tree may fit
+            // where those did not.
             choice.engine = Engine::HashLife;
         }
         // StreamLife continues from HashLife's quadtree, so the cells need no copying.
@@ -187,6 +195,7 @@ impl Universe {
             self.begin_stint(choice.engine, choice.reason);
             return Ok(());
         }
+        // HashLife is worth saving for the next trial, unless it has just failed to hold the cells.
         let may_save = self.engine == Engine::HashLife && choice.reason != Reason::Capacity;
         // Unless it is saved, the old engine is dropped before the new one is loaded, to stay
         // within the memory cap.
@@ -219,10 +228,10 @@ impl Universe {
     /// range of the tile engine.
     fn might_fit_in_tiles(&self, meter: &Meter<'_>) -> bool {
         let CellStorage::Engine(engine) = &self.cells else { return true };
-        let extent = if self.rule.is_two_state() { Rect::ALL } else { states::loadable_rect() };
+        let reachable = if self.rule.is_two_state() { Rect::ALL } else { states::loadable_rect() };
         meter.has_memory_for(self.bytes_on_tiles(&**engine))
             && engine.population() <= self.limits.get(Limit::Cells)
-            && engine.bounds().is_none_or(|bounds| bounds.is_within(extent))
+            && engine.bounds().is_none_or(|bounds| bounds.is_within(reachable))
     }
 
     /// Returns whether HashLife can run the rule. If it cannot, [`Engine::Auto`] has no choice to
@@ -242,6 +251,8 @@ impl Universe {
         if self.policy.is_some() && !self.has_hashlife() {
             return self.load_into(states::WITHOUT_HASHLIFE, Reason::OnlyEngine, meter);
         }
+        // The callers load only cells that are in no engine, so the `else` means that there is no
+        // policy.
         let (CellStorage::Pattern(pattern), Some(policy)) = (&self.cells, &mut self.policy) else {
             return self.load_into(self.engine, Reason::Named, meter);
         };
@@ -250,7 +261,7 @@ impl Universe {
     }
 
     /// Loads the chosen engine or, if that cannot hold the cells, the other of tiles and HashLife.
-    /// If neither can, returns the first error.
+    /// If neither can, returns the chosen engine's error.
     fn load_chosen(&mut self, choice: Choice, meter: &mut Meter<'_>) -> Result<()> {
         match self.load_into(choice.engine, choice.reason, meter) {
             Err(error) if is_engine_specific(&error) => {
@@ -289,8 +300,8 @@ impl Universe {
                     self.saved_hashlife = Some(hashlife);
                     return Err(stop);
                 }
-                // A new engine may have enough memory for the cells, or a type of leaf that can
-                // hold them.
+                // After any other error, the saved engine is dropped. A new one may have enough
+                // memory for the cells, or a type of leaf that can hold them.
                 Err(_) => {}
             }
         }
@@ -346,6 +357,7 @@ impl Probe for EngineProbe<'_> {
     fn is_near_edge(&mut self) -> bool {
         let engine = &*self.engine;
         is_near_edge(self.rule.grid(), || {
+            // Under History and Super, the live cells are those in odd states.
             if self.rule.is_marked() { engine.odd_bounds() } else { engine.bounds() }
         })
     }
@@ -374,14 +386,16 @@ fn is_out_of_memory(error: &Error) -> bool {
 fn summarize(pattern: &Pattern) -> PatternSummary {
     let tree: &Tree = pattern.occupied();
     let rule = pattern.rule();
-    // For each node, count its cells, its nonempty leaf blocks, and its nonempty tile-sized
-    // squares.
     let tile_level = Tiles::SIDE.next_power_of_two().ilog2().min(tree.root_level());
+    // For each node, count its cells, its nonempty 8x8 blocks, and its nonempty tile-sized squares.
     let [cells, blocks, tiles] = tree.fold(
         |bits| [bits.count_ones().into(), f64::from(bits != 0), 0.0],
         |level, quadrants| {
-            let sum = |index: usize| quadrants.iter().map(|counts| counts[index]).sum::<f64>();
-            [sum(0), sum(1), if level == tile_level { sum(0).min(1.0) } else { sum(2) }]
+            let [cells, blocks, tiles] = std::array::from_fn(|index| {
+                quadrants.iter().map(|counts| counts[index]).sum::<f64>()
+            });
+            // A node of a tile's size counts as one tile if it has any cells.
+            [cells, blocks, if level == tile_level { cells.min(1.0) } else { tiles }]
         },
     );
     let time_per_tile_of_bits = match rule.family() {

@@ -20,6 +20,10 @@ const MAX_PATTERNS_PER_THREAD: usize = 1024;
 /// A round takes no more patterns once their quadtrees have this many nodes in total.
 const MAX_ROUND_NODES: u64 = 1 << 20;
 
+/// The fewest patterns in a round after the first, for each thread. Having several balances the
+/// load, however slow they are.
+const MIN_PATTERNS_PER_THREAD: usize = 4;
+
 /// The target duration of a round. In shorter rounds, the threads would often wait for the slowest
 /// pattern. In longer ones, the results would come late and could fill the memory.
 const ROUND_TIME: Duration = Duration::from_millis(100);
@@ -104,7 +108,7 @@ impl UniverseBuilder {
         let batch = self.for_each_in_order(patterns.into_iter().map(Into::into), make_job);
         batch.map(move |(start, advanced)| match advanced {
             Ok(Advanced::Small(run)) => run.into_pattern(&start, &generations),
-            Ok(Advanced::Whole(pattern)) => Ok(pattern),
+            Ok(Advanced::Pattern(pattern)) => Ok(pattern),
             Err(error) => Err(error),
         })
     }
@@ -125,14 +129,14 @@ impl UniverseBuilder {
     {
         let thread_count = self.threads.run(|count| count);
         let budget = self.budget.started().without_progress();
-        let share = budget.clone().for_one_thread_of(thread_count);
+        let thread_budget = budget.clone().for_one_thread_of(thread_count);
         BatchResults {
             patterns: Some(patterns.fuse()),
             waiting: VecDeque::new(),
             round_size: thread_count,
             threads: self.threads.clone(),
             thread_count,
-            parallel_job: make_job(self.clone().threads(1).budget(share)),
+            parallel_job: make_job(self.clone().threads(1).budget(thread_budget)),
             exclusive_job: make_job(self.budget(budget)),
         }
     }
@@ -144,14 +148,15 @@ impl UniverseBuilder {
 
     /// Advances one pattern of a batch.
     fn advance_one(&self, pattern: &Pattern, generations: &Count) -> Result<Advanced> {
-        // A small run never checks the timeout or the cancel token, so check them here.
+        // A small run never checks the timeout or the cancel token, so check them here. A new meter
+        // does that on its first charge, even of no work.
         Meter::new(&self.budget).spend(0)?;
         if self.engine != Engine::Auto {
-            return self.advance_the_rest(pattern, None, generations).map(Advanced::Whole);
+            return self.advance_the_rest(pattern, None, generations).map(Advanced::Pattern);
         }
         match SmallRun::new(pattern, generations)? {
             Some(run) if run.is_finished() => Ok(Advanced::Small(run)),
-            run => self.advance_the_rest(pattern, run, generations).map(Advanced::Whole),
+            run => self.advance_the_rest(pattern, run, generations).map(Advanced::Pattern),
         }
     }
 
@@ -176,7 +181,8 @@ enum Advanced {
     /// A finished small run. The caller's thread converts it to a pattern, so that no allocation
     /// passes between threads.
     Small(SmallRun),
-    Whole(Pattern),
+    /// The result of a run in a universe.
+    Pattern(Pattern),
 }
 
 /// The iterator that takes patterns in rounds, runs each round on all threads, and yields the
@@ -233,11 +239,12 @@ where
                 *result = Some(job(pattern)).filter(|result| !lacks_memory(result));
             });
         });
-        let size =
+        let next_size =
             if start.elapsed() < ROUND_TIME { 2 * self.round_size } else { self.round_size / 2 };
-        // Keep several patterns for each thread, however slow they are, to balance the load.
-        self.round_size =
-            size.clamp(4 * self.thread_count, MAX_PATTERNS_PER_THREAD * self.thread_count);
+        self.round_size = next_size.clamp(
+            MIN_PATTERNS_PER_THREAD * self.thread_count,
+            MAX_PATTERNS_PER_THREAD * self.thread_count,
+        );
     }
 }
 

@@ -1,5 +1,6 @@
 //! [`UniverseBuilder`], which holds the options for creating a [`Universe`].
 
+use super::advance::NO_RUN;
 use super::cycle::CycleSearch;
 use super::policy::Policy;
 use super::{CellStorage, Engine, Universe};
@@ -70,7 +71,7 @@ impl UniverseBuilder {
             universe.policy = None;
             universe.engine = self.engine;
             let budget = universe.budget.clone();
-            let loaded = universe.load(0.0, &mut Meter::new(&budget));
+            let loaded = universe.load(NO_RUN, &mut Meter::new(&budget));
             // A timeout or a cancellation does not fail the build. The first run then loads the
             // cells, or reports the error.
             loaded.or_else(|error| match error.kind() {
@@ -100,6 +101,7 @@ impl UniverseBuilder {
             limits: self.limits,
             threads: self.threads,
         };
+        // The value above is a placeholder, because this method needs the universe.
         universe.engine = universe.unloaded_engine();
         universe
     }

@@ -10,7 +10,7 @@ use crate::format::built_in;
 use crate::pattern::Pattern;
 
 /// Returns the built-in pattern with this name.
-fn shipped(name: &str) -> Pattern {
+fn built_in_pattern(name: &str) -> Pattern {
     built_in(name).unwrap().parse().unwrap()
 }
 
@@ -31,7 +31,7 @@ fn advanced_on(engine: Engine, start: &Pattern, generations: u64) -> Universe {
 #[test]
 fn auto_leaves_tiles_for_hashlife_once_a_soup_is_ash() {
     // The tile engine skips ash and isolated ships by itself. The gun makes HashLife necessary.
-    let gun = shipped("gosper-gun").translate(9000, 0).unwrap();
+    let gun = built_in_pattern("gosper-gun").translate(9000, 0).unwrap();
     let start = soup("Life", 200).union(&gun).unwrap();
     let universe = advanced_on(Engine::Auto, &start, 1 << 40);
     assert_eq!(universe.history()[0].engine, Engine::Tiles);
@@ -44,6 +44,7 @@ fn auto_leaves_tiles_for_hashlife_once_a_soup_is_ash() {
 fn auto_returns_to_tiles_when_chaos_breaks_out() {
     // Under this rule a soup stays chaotic forever.
     let rule = "B34/S34";
+    // A grid of 40 by 40 blocks, 16 cells apart, which is stable and repetitive.
     let corners = Rect::new(20, 20, 40, 40).unwrap().points();
     let blocks =
         corners.flat_map(|corner| Rect::new(16 * corner.x, 16 * corner.y, 2, 2).unwrap().points());
@@ -67,7 +68,7 @@ fn auto_returns_to_tiles_when_chaos_breaks_out() {
 #[test]
 fn auto_finds_hashlife_for_patterns_that_grow() {
     for name in ["gosper-gun", "puffer", "spacefiller", "replicator"] {
-        let universe = advanced_on(Engine::Auto, &shipped(name), 1 << 29);
+        let universe = advanced_on(Engine::Auto, &built_in_pattern(name), 1 << 29);
         let last = universe.history().last().unwrap();
         assert!(last.engine == Engine::HashLife && last.generation < 200_000, "{name}: {last}");
     }
@@ -75,7 +76,7 @@ fn auto_finds_hashlife_for_patterns_that_grow() {
 
 #[test]
 fn auto_finds_hashlife_over_many_calls() {
-    let mut universe = advanced_on(Engine::Auto, &shipped("gosper-gun"), 0);
+    let mut universe = advanced_on(Engine::Auto, &built_in_pattern("gosper-gun"), 0);
     for _ in 0..2000 {
         universe.advance(120).unwrap();
     }
@@ -96,7 +97,7 @@ fn auto_finds_hashlife_on_any_grid_whose_edges_are_far() {
     let grids = ["P900000,900000", "T900000,900000", "K900000*,900000", "S900000", "T0,900000"];
     let rules = if cfg!(feature = "states") { &["Life", "LifeHistory"][..] } else { &["Life"] };
     for (rule, grid) in rules.iter().flat_map(|rule| grids.map(|grid| (rule, grid))) {
-        let gun = with_rule(&format!("{rule}:{grid}"), &shipped("gosper-gun"));
+        let gun = with_rule(&format!("{rule}:{grid}"), &built_in_pattern("gosper-gun"));
         let universe = advanced_on(Engine::Auto, &gun, 1_200_000);
         assert_eq!(engines(&universe), [Engine::Tiles, Engine::HashLife], "{rule}:{grid}");
         // The gun has 36 cells, and adds a glider of 5 cells every 30 generations.
@@ -110,10 +111,11 @@ fn auto_takes_ships_over_a_join_on_tiles_and_then_returns_to_hashlife() {
     let cells = Vec::from_iter(glider.cells().unwrap());
     // Without the block, the whole pattern would be a spaceship, and cycle detection would skip its
     // flight.
+    // Returns a block, and a line of 60 gliders whose first has flown `distance` cells.
     let scene = |distance: i64| {
-        let wrapped = |line: i64| (line + 500_000).rem_euclid(1_000_000) - 500_000;
-        let gliders = (0..60).map(|index| distance - 8 * index).flat_map(|lead| {
-            cells.iter().map(move |cell| (wrapped(cell.x + lead), wrapped(cell.y + lead)))
+        let wrapped = |coordinate: i64| (coordinate + 500_000).rem_euclid(1_000_000) - 500_000;
+        let gliders = (0..60).map(|index| distance - 8 * index).flat_map(|offset| {
+            cells.iter().map(move |cell| (wrapped(cell.x + offset), wrapped(cell.y + offset)))
         });
         let block = [(100, 0), (101, 0), (100, 1), (101, 1)];
         Pattern::from_cells("Life:T1000000,1000000".parse().unwrap(), gliders.chain(block)).unwrap()
@@ -126,7 +128,7 @@ fn auto_takes_ships_over_a_join_on_tiles_and_then_returns_to_hashlife() {
 
 #[test]
 fn hashlife_is_saved_for_the_next_trial_unless_its_memory_is_needed() {
-    let acorn = shipped("acorn");
+    let acorn = built_in_pattern("acorn");
     let on_tiles_after_a_trial = || {
         let builder = Universe::builder().threads(1);
         let mut universe = builder.build(&acorn).unwrap();
@@ -150,6 +152,8 @@ fn hashlife_is_saved_for_the_next_trial_unless_its_memory_is_needed() {
         assert_eq!(universe.to_pattern().unwrap(), acorn.advanced(4096).unwrap());
         meter.spent()
     };
+    // A cap with no memory to spare makes the universe drop the saved engine, so its rerun takes
+    // more work.
     let mut capped = on_tiles_after_a_trial();
     let cap = capped.saved_hashlife_bytes();
     capped.set_budget(Budget::new().memory(cap));
@@ -182,9 +186,9 @@ fn auto_uses_hashlife_for_a_multi_state_ship_on_each_kind_of_grid() {
 #[test]
 fn scattered_oscillators_stay_on_tiles() {
     // Multiplying by a large odd constant scatters the blinkers pseudorandomly.
-    let place = |index: i64, factor: i64| index.wrapping_mul(factor) >> 24;
+    let scatter = |index: i64, factor: i64| index.wrapping_mul(factor) >> 24;
     let blinkers = (1..=5000).flat_map(|index| {
-        let (x, y) = (place(index, 0x5851_F42D_4C95_7F2D), place(index, 0x1405_7B7E_F767_814F));
+        let (x, y) = (scatter(index, 0x5851_F42D_4C95_7F2D), scatter(index, 0x1405_7B7E_F767_814F));
         [(x, y), (x + 1, y), (x + 2, y)]
     });
     let start = Pattern::from_cells(Default::default(), blinkers).unwrap();

@@ -20,17 +20,20 @@ use super::{CellStorage, Engine, Universe, to_finite_f64};
 use crate::base::{Bounds, Coordinate, Count, Limits, Meter, Point, Rect, Result};
 use crate::pattern::Pattern;
 
-/// A call for fewer generations is not cut into segments. Skipping fewer generations of a spaceship
-/// is also not worth reloading the engine.
+/// A call for fewer generations than this is not cut into segments.
 const MIN_CALL_GENERATIONS: u64 = 1 << 9;
+
+/// Skipping a spaceship's flight reloads the engine, which is not worthwhile for fewer generations
+/// than this.
+const MIN_SKIPPED_SHIP_GENERATIONS: u64 = MIN_CALL_GENERATIONS;
 
 /// Under a two-state rule, a snapshot costs as much as hundreds of generations. So the search
 /// starts only once this many generations have been requested in total.
 const MIN_TWO_STATE_GENERATIONS: u64 = 1 << 14;
 
 /// The usual length of a segment, in generations. A period is found as a multiple of the segment
-/// length, so short is best. Both lengths are even, so under B0 every segment ends on the same
-/// background.
+/// length, so short is best. This length and [`LONG_SEGMENT`] are even, so under B0 every segment
+/// ends on the same background.
 const SHORT_SEGMENT: u64 = 64;
 
 /// The length of a segment for a crowded two-state pattern, which needs longer calls to benefit
@@ -43,9 +46,9 @@ const CROWDED_POPULATION: u64 = 10_000;
 /// The first baseline is kept for this many segments.
 const FIRST_BASELINE_SEGMENTS: u64 = 16;
 
-/// Detecting a translation needs the bounding box, which on tiles takes a pass over all of them. So
-/// it is computed only for this many segments after each baseline that is not crowded. That covers
-/// the periods of nearly all spaceships.
+/// Detecting a translation needs the bounding box, which the tile engine can find only by reading
+/// every tile. So the box is computed only for this many segments after each baseline that is not
+/// crowded. That covers the periods of nearly all spaceships.
 const SEGMENTS_WITH_BOUNDS: u64 = 32;
 
 /// The most [witnesses](CycleBaseline::witnesses) that a baseline keeps.
@@ -61,10 +64,10 @@ pub(super) struct CycleSearch {
     requested_generations: u64,
     baseline: Option<CycleBaseline>,
     /// The number of segments since the baseline was replaced.
-    segments: u64,
-    /// The value of `segments` at which the baseline is replaced again.
-    interval: u64,
-    /// The number of segments for which the bounding box is still computed on tiles.
+    baseline_age: u64,
+    /// The value of `baseline_age` at which the baseline is replaced again.
+    max_baseline_age: u64,
+    /// How many more segments will end with computing the tile engine's bounding box.
     segments_with_bounds: u64,
     found: Option<ProvedCycle>,
 }
@@ -91,16 +94,18 @@ struct ProvedCycle {
 }
 
 impl Universe {
-    /// Advances by `generations`, and skips cycles where that applies. `later` estimates how many
-    /// more generations will be requested afterward.
+    /// Advances by `generations`, and skips cycles where that applies. `later_generations`
+    /// estimates how many more generations will be requested afterward.
     pub(super) fn run_skipping_cycles(
         &mut self,
         generations: Count,
-        later: f64,
+        later_generations: f64,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
-        if (!self.rule.grid().is_bounded() && self.has_hashlife()) || self.policy.is_none() {
-            return self.run(generations, later, meter);
+        let can_jump_far = !self.rule.grid().is_bounded() && self.has_hashlife();
+        let is_engine_named = self.policy.is_none();
+        if can_jump_far || is_engine_named {
+            return self.run(generations, later_generations, meter);
         }
         let goal = &self.generation + &generations;
         let requested = generations.saturating_u64();
@@ -108,15 +113,20 @@ impl Universe {
         self.cycles.requested_generations = total_requested;
         let is_long_run = !self.rule.is_two_state() || total_requested >= MIN_TWO_STATE_GENERATIONS;
         if is_long_run && requested >= MIN_CALL_GENERATIONS {
-            self.search_for_cycle(&goal, later, meter)?;
+            self.search_for_cycle(&goal, later_generations, meter)?;
         }
-        self.skip_cycles(&goal, later, meter)?;
-        self.run(self.generation.generations_until(&goal)?, later, meter)
+        self.skip_cycles(&goal, later_generations, meter)?;
+        self.run(self.generation.generations_until(&goal)?, later_generations, meter)
     }
 
     /// Runs whole segments toward `goal`. Stops when a cycle is found, when the next segment would
     /// pass `goal`, or when all the tiles are asleep.
-    fn search_for_cycle(&mut self, goal: &Count, later: f64, meter: &mut Meter<'_>) -> Result<()> {
+    fn search_for_cycle(
+        &mut self,
+        goal: &Count,
+        later_generations: f64,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
         if self.cycles.found.is_some() {
             return Ok(());
         }
@@ -133,10 +143,10 @@ impl Universe {
                 end += &extension;
                 extension.0 *= 2u8;
             }
-            let Some(rest) = goal.checked_sub(&end) else { break };
+            let Some(after_segment) = goal.checked_sub(&end) else { break };
             self.run(
                 self.generation.generations_until(&end)?,
-                to_finite_f64(&rest) + later,
+                to_finite_f64(&after_segment) + later_generations,
                 meter,
             )?;
             if self.is_asleep() {
@@ -162,27 +172,30 @@ impl Universe {
         if is_needed { self.occupied_bounds() } else { None }
     }
 
-    /// Returns the generation at which the next segment ends. It is a multiple of the shortest
-    /// segment length in use, so an interruption within one segment does not shift the later ones.
+    /// Returns the generation at which the next segment ends. The segment is measured from the last
+    /// multiple of [`SHORT_SEGMENT`] (or [`LONG_SEGMENT`], for a crowded pattern), so an
+    /// interruption within one segment does not shift the later ones.
     ///
     /// On HashLife or StreamLife, a segment is the longest jump that the grid's edges allow, so the
     /// search causes no extra jumps. That length depends only on the cells, so the segments repeat
     /// when the cells do.
     fn end_of_segment(&self, bounds: Option<&Bounds>) -> Count {
         let (alignment, length) = match bounds {
-            Some(cells) if self.is_on_quadtree_engine() => {
+            Some(occupied) if self.is_on_quadtree_engine() => {
                 // Under History and Super, only live cells limit a jump. Their trail does not.
                 let live = if self.rule.is_marked() { self.bounds() } else { None };
-                let clearance =
-                    self.rule.grid().clearance(live.as_ref().unwrap_or(cells)).saturating_u64();
-                (SHORT_SEGMENT, 1 << clearance.max(SHORT_SEGMENT).ilog2())
+                let distance_to_edge =
+                    self.rule.grid().clearance(live.as_ref().unwrap_or(occupied)).saturating_u64();
+                // Round down to a power of two, as the length of a jump is.
+                (SHORT_SEGMENT, 1 << distance_to_edge.max(SHORT_SEGMENT).ilog2())
             }
             _ if self.rule.is_two_state() && self.population() >= CROWDED_POPULATION => {
                 (LONG_SEGMENT, LONG_SEGMENT)
             }
             _ => (SHORT_SEGMENT, SHORT_SEGMENT),
         };
-        Count(&self.generation.0 - &self.generation.0 % alignment + length)
+        let aligned_start = &self.generation.0 - &self.generation.0 % alignment;
+        Count(aligned_start + length)
     }
 
     /// Returns whether the cells are on two-state tiles that are all asleep (known to repeat). That
@@ -202,6 +215,8 @@ impl Universe {
     /// Compares the cells with the baseline, and replaces the baseline if that is due.
     fn check_for_cycle(&mut self, bounds: Option<&Bounds>, meter: &Meter<'_>) -> Result<()> {
         let has_memory = self.has_memory_to_compare(meter);
+        // Without enough memory, the baseline is dropped. Otherwise it is put back, even after an
+        // error.
         if let Some(mut baseline) = self.cycles.baseline.take().filter(|_| has_memory) {
             let compared = self.cycle_since(&mut baseline, bounds, meter);
             self.cycles.baseline = Some(baseline);
@@ -211,15 +226,16 @@ impl Universe {
             self.cycles.baseline = None;
             return Ok(());
         }
-        self.cycles.segments += 1;
+        self.cycles.baseline_age += 1;
         self.cycles.segments_with_bounds = self.cycles.segments_with_bounds.saturating_sub(1);
-        if self.cycles.segments < self.cycles.interval {
+        if self.cycles.baseline_age < self.cycles.max_baseline_age {
             return Ok(());
         }
         // Reset the counters before taking the snapshot. Otherwise a timeout that is too short for
         // a snapshot would interrupt every segment.
-        self.cycles.segments = 0;
-        self.cycles.interval = self.cycles.interval.saturating_mul(2).max(FIRST_BASELINE_SEGMENTS);
+        self.cycles.baseline_age = 0;
+        self.cycles.max_baseline_age =
+            self.cycles.max_baseline_age.saturating_mul(2).max(FIRST_BASELINE_SEGMENTS);
         self.cycles.baseline = None;
         if has_memory {
             let pattern = self.snapshot(None, meter)?;
@@ -249,42 +265,50 @@ impl Universe {
             },
             None => (0, 0),
         };
+        // Whether a cell of the baseline differs from the cell that it should have moved to.
         let differs = |cell: &Point| {
             cell.checked_add(dx, dy)
-                .is_none_or(|now| self.state(now) != baseline.pattern.state(cell))
+                .is_none_or(|moved| self.state(moved) != baseline.pattern.state(cell))
         };
         if baseline.witnesses.iter().any(differs) || self.population() != baseline.population {
             return Ok(None);
         }
         let allowance = meter.snapshot_allowance();
-        let (left, up) = (-Coordinate::from(dx), -Coordinate::from(dy));
-        let now = self.snapshot(None, meter)?.moved(left, up, &allowance)?;
-        if now.has_same_cells(&baseline.pattern) {
+        let (back_x, back_y) = (-Coordinate::from(dx), -Coordinate::from(dy));
+        let moved_back = self.snapshot(None, meter)?.moved(back_x, back_y, &allowance)?;
+        if moved_back.has_same_cells(&baseline.pattern) {
             let period = baseline.pattern.generation().generations_until(&self.generation)?;
             return Ok(Some(ProvedCycle { period, displacement: [dx, dy] }));
         }
-        let witness = baseline.pattern.differing_cell(&now, &allowance)?;
-        baseline.witnesses.splice(..0, witness);
+        if let Some(witness) = baseline.pattern.differing_cell(&moved_back, &allowance)? {
+            baseline.witnesses.insert(0, witness);
+        }
         baseline.witnesses.truncate(MAX_WITNESSES);
         Ok(None)
     }
 
     /// Skips as many whole periods as fit before `goal`, if a cycle has been found.
-    fn skip_cycles(&mut self, goal: &Count, later: f64, meter: &mut Meter<'_>) -> Result<()> {
+    fn skip_cycles(
+        &mut self,
+        goal: &Count,
+        later_generations: f64,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
         let Some(ProvedCycle { period, displacement }) = &self.cycles.found else { return Ok(()) };
-        let (periods, rest) = self.generation.generations_until(goal)?.0.div_rem(&period.0);
+        let Count(remaining) = self.generation.generations_until(goal)?;
+        let (periods, leftover) = remaining.div_rem(&period.0);
         let skipped = Count(&periods * &period.0);
         if *displacement == [0, 0] {
             self.generation += skipped;
             return Ok(());
         }
-        if skipped < MIN_CALL_GENERATIONS {
+        if skipped < MIN_SKIPPED_SHIP_GENERATIONS {
             return Ok(());
         }
-        let distance = displacement.map(|step| BigInt::from(periods.clone()) * step);
+        let distance = displacement.map(|per_period| BigInt::from(periods.clone()) * per_period);
         // Run the leftover part of a period first, because the translation may take the cells to
         // coordinates where no engine can step them.
-        self.run(Count(rest), later, meter)?;
+        self.run(Count(leftover), later_generations, meter)?;
         let cells = self
             .snapshot(None, meter)?
             .moved_wrapping(distance, &meter.allowance(&Limits::none()))?;

@@ -1,6 +1,7 @@
 //! The methods that change a universe's cells, restore a snapshot, or copy a universe. If HashLife
 //! or StreamLife holds the cells, it keeps its cached results through all of these.
 
+use super::advance::NO_RUN;
 use super::cycle::CycleSearch;
 use super::{CellStorage, Universe};
 use crate::base::{Allowance, Budget, Error, ErrorKind, Meter, Point, Rect, Result};
@@ -12,8 +13,8 @@ use crate::rule::{Marking, State};
 const MAX_CELLS_SET_IN_PLACE: usize = 1024;
 
 impl Universe {
-    /// Makes `cell` alive or dead. A cell that already is keeps its exact state. Under History and
-    /// Super, a marked cell keeps its mark.
+    /// Makes `cell` alive or dead. If it is already as requested, it keeps its exact state. Under
+    /// History and Super, a marked cell (such as one in state 3 or 4) keeps its mark.
     ///
     /// ```
     /// let mut universe = sparselife::Universe::default();
@@ -29,6 +30,7 @@ impl Universe {
     /// If the cell is outside the rule's bounded grid, or the edit would exceed the memory cap.
     pub fn set(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
         let cell = cell.into();
+        // The first test is the cheaper one. The second then builds the error.
         if !self.rule.grid().rect().contains(cell) {
             self.rule.grid().require_inside(&Rect::from(cell).into())?;
         }
@@ -67,9 +69,9 @@ impl Universe {
     ) -> Result<()> {
         let cells = Vec::from_iter(cells.into_iter().map(|(cell, state)| (cell.into(), state)));
         let grid = self.rule.grid().rect();
-        let states = self.rule.states();
+        let state_count = self.rule.states();
         let is_valid =
-            |&(cell, state): &(Point, State)| grid.contains(cell) && u16::from(state) < states;
+            |&(cell, state): &(Point, State)| grid.contains(cell) && u16::from(state) < state_count;
         if cells.len() <= MAX_CELLS_SET_IN_PLACE && cells.iter().all(is_valid) {
             match self.set_in_place(&cells) {
                 // A pattern can hold cells that this engine cannot, so fall back to editing a
@@ -78,6 +80,7 @@ impl Universe {
                 outcome => return outcome,
             }
         }
+        // This also reports the error for an invalid cell or state.
         self.edit(|pattern, allowance| pattern.overwritten(&cells, allowance))
     }
 
@@ -90,12 +93,14 @@ impl Universe {
         // Timeouts and cancellation apply only to runs, not to edits.
         let budget = self.budget.memory_only();
         let meter = &mut Meter::new(&budget);
+        // The loop runs at most twice, because `load` puts the cells in an engine.
         let engine = loop {
             match &mut self.cells {
                 CellStorage::Engine(engine) => break engine,
-                CellStorage::Pattern(_) => self.load(0.0, meter)?,
+                CellStorage::Pattern(_) => self.load(NO_RUN, meter)?,
             }
         };
+        // A single cell needs no undoing.
         if let &[(cell, state)] = cells {
             return engine.set(cell, state, meter);
         }
@@ -119,7 +124,8 @@ impl Universe {
         self.saved_hashlife = None;
         let budget = self.budget.memory_only();
         let meter = Meter::new(&budget);
-        self.restore(&change(self.snapshot(None, &meter)?, &meter.allowance(&self.limits))?)
+        let edited = change(self.snapshot(None, &meter)?, &meter.allowance(&self.limits))?;
+        self.restore(&edited)
     }
 
     /// Sets the cells and the generation to those of `snapshot`, which may be earlier or later.
@@ -167,13 +173,15 @@ impl Universe {
             CellStorage::Pattern(_) => None,
         };
         let old_generation = std::mem::replace(&mut self.generation, snapshot.generation());
-        // An engine that cannot take the new cells directly is dropped, and another is loaded.
+        // An engine that cannot take the new cells directly is dropped. Under `Engine::Auto`, the
+        // next run loads another. A named engine is reloaded at once, so that a failure can be
+        // undone.
         if engine.is_none_or(|engine| engine.replace_cells(snapshot, meter).is_err()) {
             let old_cells =
                 std::mem::replace(&mut self.cells, CellStorage::Pattern(snapshot.clone()));
             if self.policy.is_some() {
                 self.engine = self.unloaded_engine();
-            } else if let Err(error) = self.load(0.0, meter) {
+            } else if let Err(error) = self.load(NO_RUN, meter) {
                 self.cells = old_cells;
                 self.generation = old_generation;
                 return Err(error);

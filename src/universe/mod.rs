@@ -89,7 +89,7 @@ pub struct Universe {
     /// available if the policy tries HashLife again.
     saved_hashlife: Option<Box<dyn Stepper>>,
     history: Vec<Stint>,
-    /// The number of calls to [`advance`](Self::advance) so far.
+    /// The number of calls to [`advance`](Self::advance) so far, for predicting later calls.
     calls: u64,
     cycles: CycleSearch,
     budget: Budget,
@@ -142,6 +142,7 @@ impl Universe {
     pub fn population(&self) -> Count {
         match &self.cells {
             CellStorage::Pattern(pattern) => pattern.population(),
+            // Under History and Super, the live cells are those in odd states.
             CellStorage::Engine(engine) if self.rule.is_marked() => engine.odd_population(),
             CellStorage::Engine(engine) => engine.population(),
         }
@@ -159,6 +160,7 @@ impl Universe {
     pub fn bounds(&self) -> Option<Bounds> {
         match &self.cells {
             CellStorage::Pattern(pattern) => pattern.bounds(),
+            // Under History and Super, the live cells are those in odd states.
             CellStorage::Engine(engine) if self.rule.is_marked() => engine.odd_bounds(),
             CellStorage::Engine(engine) => engine.bounds(),
         }
@@ -284,7 +286,8 @@ impl Universe {
 /// Converts a number of generations to an `f64`, capped so that the policy can multiply it without
 /// reaching infinity.
 fn to_finite_f64(generations: &Count) -> f64 {
-    generations.to_f64_lossy().min(1e200)
+    const MAX_GENERATIONS: f64 = 1e200;
+    generations.to_f64_lossy().min(MAX_GENERATIONS)
 }
 
 impl Default for Universe {

@@ -10,7 +10,9 @@ use crate::base::{ErrorKind, Rect, StopReason};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::testing::CHECKS_UNTIL_CANCEL;
-use crate::testing::streams::{SHIPS, uneven_gaps};
+use crate::testing::streams::{SHIPS, StreamShip, uneven_gaps};
+
+const GLIDER: StreamShip = SHIPS[0];
 
 #[test]
 fn a_run_stopped_at_any_poll_holds_a_correct_generation_and_can_resume() {
@@ -31,6 +33,7 @@ fn a_run_stopped_at_any_poll_holds_a_correct_generation_and_can_resume() {
             universe.advance(generations).and_then(|()| universe.to_pattern()).unwrap()
         };
         let expected = uninterrupted(generations);
+        // Cancel one poll later each time, until the run finishes first.
         for polls in 0.. {
             let mut universe = build(engine);
             CHECKS_UNTIL_CANCEL.set(Some(polls));
@@ -76,6 +79,7 @@ fn a_cycle_is_found_even_if_every_call_is_stopped_within_one_period() {
         }
         stops += 1;
         assert!(stops < 10_000, "the search starts afresh at each call");
+        // The first call must stop within one period, or the test proves nothing.
         assert!(stops > 1 || universe.generation() < before + period);
     }
     assert!(stops > 10 && universe.to_pattern().unwrap().has_same_cells(&glider));
@@ -83,7 +87,7 @@ fn a_cycle_is_found_even_if_every_call_is_stopped_within_one_period() {
 
 /// Returns two long streams of ships that pass each other or, at a small `offset`, collide.
 fn streams(offset: i64) -> Pattern {
-    SHIPS[0].opposing([&uneven_gaps(200, 1), &uneven_gaps(200, 1000)], offset)
+    GLIDER.opposing([&uneven_gaps(200, 1), &uneven_gaps(200, 1000)], offset)
 }
 
 /// Returns a universe that has advanced `start` by `generations` on `engine`.
@@ -97,7 +101,7 @@ fn advanced_on(engine: Engine, start: &Pattern, generations: u64) -> Universe {
 fn passing_streams_are_distinguished_from_other_patterns() {
     let soup =
         Pattern::soup(Default::default(), Rect::new(0, 0, 300, 300).unwrap(), 0.5, 1).unwrap();
-    let one_way = SHIPS[0].stream(uneven_gaps(8000, 1));
+    let one_way = GLIDER.stream(uneven_gaps(8000, 1));
     // A single stream counts only in a run that is far shorter than the stream.
     for (start, generations, expected) in [
         (streams(14), 1 << 16, true),
@@ -111,7 +115,12 @@ fn passing_streams_are_distinguished_from_other_patterns() {
             panic!()
         };
         let mut probe = EngineProbe { engine: &mut *engine, rule: &Rule::LIFE };
-        assert_eq!(probe.has_passing_streams(true), expected, "{generations} generations");
+        let is_on_first_jump = true;
+        assert_eq!(
+            probe.has_passing_streams(is_on_first_jump),
+            expected,
+            "{generations} generations"
+        );
         assert!(engine.memory() > 1 << 20, "there was too little to look at");
     }
 }

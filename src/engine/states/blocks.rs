@@ -1,4 +1,4 @@
-//! Reads the cells of a many-state tile engine in place, one 8x8 *block* at a time. Snapshots and
+//! Reads the cells of a multi-state tile engine in place, one 8x8 *block* at a time. Snapshots and
 //! the renderer use this, so they need not know how each engine lays out its tiles.
 
 use crate::base::{HashMap, Meter, Point, Rect, Result};

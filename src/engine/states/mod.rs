@@ -68,8 +68,8 @@ pub(crate) fn load(
     let rule = pattern.rule();
     rule.require_runnable()?;
     #[cfg(feature = "states")]
-    if let Some(tree) = load_tree(engine, pattern, threads, meter)? {
-        return Ok(tree);
+    if let Some(stepper) = load_quadtree_engine(engine, pattern, threads, meter)? {
+        return Ok(stepper);
     }
     let cells = &*pattern.state_tree()?;
     Ok(match (engine, rule.family()) {
@@ -109,7 +109,7 @@ pub(crate) fn load(
 /// Loads `pattern` into HashLife or StreamLife, with the fastest leaf type that can hold it.
 /// Returns `None` if `engine` is neither of those, or cannot run the pattern.
 #[cfg(feature = "states")]
-fn load_tree(
+fn load_quadtree_engine(
     engine: Engine,
     pattern: &Pattern,
     threads: &Threads,
@@ -138,7 +138,8 @@ fn load_tree(
 
 /// Returns whether HashLife can run `rule`.
 pub(crate) fn has_hashlife(rule: &Rule) -> bool {
-    cfg!(feature = "states") && !matches!(rule.family(), Family::Range(range) if !range.is_local())
+    let needs_more_than_3x3 = matches!(rule.family(), Family::Range(range) if !range.is_local());
+    cfg!(feature = "states") && !needs_more_than_3x3
 }
 
 /// Estimates the nanoseconds that one generation of one tile takes, if the tile engine for `rule`
@@ -153,7 +154,8 @@ pub(crate) fn time_per_tile_of_planes(rule: &Rule) -> Option<f64> {
 
 /// Estimates the bytes that `tiles` tiles of 64x64 cells count for against the memory cap.
 pub(crate) fn bytes_for_tiles(tiles: u64) -> u64 {
-    tiles.saturating_mul(64 * BYTES_PER_STATE_BLOCK)
+    const BLOCKS_PER_TILE: u64 = 8 * 8;
+    tiles.saturating_mul(BLOCKS_PER_TILE * BYTES_PER_STATE_BLOCK)
 }
 
 /// Checks that `cells` lie within [`loadable_rect`], and that they fit under the memory cap if each
@@ -187,17 +189,18 @@ fn step_toward(
     mut step: impl FnMut(&Count, &mut Meter<'_>) -> Result<Count>,
 ) -> Result<Count> {
     let pause_at = meter.spent() + goal.work;
-    let mut rest = goal.generations.clone();
+    let mut remaining = goal.generations.clone();
     loop {
-        match step(&rest, meter) {
-            Ok(generations) => rest.0 -= generations.0,
-            Err(error) if rest == *goal.generations => return Err(error),
-            // Report the generations that were completed. The next call will hit the error again.
+        match step(&remaining, meter) {
+            Ok(done) => remaining.0 -= done.0,
+            Err(error) if remaining == *goal.generations => return Err(error),
+            // Some generations were completed, so report those. The next call will hit the error
+            // again.
             Err(_) => break,
         }
-        if rest.is_zero() || meter.spent() >= pause_at {
+        if remaining.is_zero() || meter.spent() >= pause_at {
             break;
         }
     }
-    Ok(Count(&goal.generations.0 - rest.0))
+    Ok(Count(&goal.generations.0 - remaining.0))
 }

@@ -43,7 +43,7 @@ pub(crate) struct NeighborhoodCache {
 
 impl NeighborhoodCache {
     pub(super) fn new(rule: Rule) -> Self {
-        let bytes = rule.cells_read().map(|is_neighbor| if is_neighbor { u8::MAX } else { 0 });
+        let bytes = rule.cells_read().map(|is_read| if is_read { u8::MAX } else { 0 });
         let [nw, n, ne, _, _, _, sw, s, se] = bytes;
         let outer_mask = u64::from_le_bytes([nw, n, ne, 0, sw, s, se, 0]);
         let slots = vec![Slot::default(); 1 << INITIAL_SLOT_BITS];
@@ -85,7 +85,8 @@ impl NeighborhoodCache {
         let index = (hash >> self.shift) as usize;
         let mut slot = self.slots[index];
         // The shift drops the cached next state, so that only the neighborhoods are compared.
-        if (slot.outer ^ outer) | u64::from((slot.middle ^ middle) << 8) != 0 {
+        let differing_bits = (slot.outer ^ outer) | u64::from((slot.middle ^ middle) << 8);
+        if differing_bits != 0 {
             let cost;
             (slot, cost) = self.evaluate(outer, middle);
             self.slots[index] = slot;

@@ -16,6 +16,10 @@ use crate::rule::{BOUNDARY, Family, Neighborhood, Rule, State, TwoStateRule, bit
 /// The number of planes that 256 states need.
 pub(super) const MAX_PLANES: usize = 8;
 
+/// The `odd` argument of the two-state kernel. These rules cannot have B0, so the parity of the
+/// generation does not matter.
+const ANY_PARITY: bool = false;
+
 /// One plane of a window in each lane. Element `r` holds row `r` of all the windows.
 pub(super) type PlaneWindow<L> = [L; 64];
 
@@ -31,8 +35,8 @@ pub(crate) struct PlaneKernel {
     last_state: u16,
     /// The underlying two-state rule.
     two_state: Program,
-    /// The neighborhood within which special states, such as the boundary, take effect under
-    /// History and Super. It is `None` under Generations.
+    /// The neighborhood within which special states take effect under History and Super, such as
+    /// state 6, the *boundary*, which kills its live neighbors. It is `None` under Generations.
     neighbors: Option<Neighborhood>,
 }
 
@@ -42,6 +46,7 @@ impl PlaneKernel {
         let (base, neighbors) = match *rule.family() {
             Family::Marked { base, neighbors, .. } => (base, Some(neighbors)),
             Family::Generations { base, .. } => (base, None),
+            // The caller has ruled out every other family.
             _ => (TwoStateRule::LIFE, None),
         };
         Self {
@@ -60,9 +65,10 @@ impl PlaneKernel {
     /// `highest`. Under History and Super, states 0 to 2 lead only to each other, and so do states
     /// 0 to 6.
     pub(super) fn planes_for(&self, highest: State) -> usize {
+        let is_history_or_super = self.neighbors.is_some();
         match highest {
-            ..=2 if self.neighbors.is_some() => 2,
-            ..=BOUNDARY if self.neighbors.is_some() => 3,
+            ..=2 if is_history_or_super => 2,
+            ..=BOUNDARY if is_history_or_super => 3,
             _ => self.planes(),
         }
     }
@@ -70,7 +76,9 @@ impl PlaneKernel {
     /// Estimates the work of filling one window, advancing it by `generations` and reading it back.
     pub(super) fn work(&self, generations: usize) -> Work {
         let planes = self.planes() as Work;
-        200 + 100 * planes + generations as Work * (2 * self.two_state.work() + 10 * planes)
+        let to_fill_and_read = 200 + 100 * planes;
+        let per_generation = 2 * self.two_state.work() + 10 * planes;
+        to_fill_and_read + generations as Work * per_generation
     }
 
     /// Advances the windows by `generations`. Each generation makes one more ring of cells at their
@@ -94,6 +102,8 @@ impl PlaneKernel {
         let mut dying = [zero; 64];
         let mut two_state_next = [zero; 64];
         for generation in 0..generations {
+            // Any cell above state 1 is dying, and only the cells in state 1 go to the two-state
+            // kernel. Each generation has one valid row fewer at the top and at the bottom.
             for row in generation..64 - generation {
                 dying[row] = zero;
                 for plane in &*higher {
@@ -101,13 +111,14 @@ impl PlaneKernel {
                 }
                 two_state_next[row] = lowest[row].and_not(dying[row]);
             }
-            self.two_state.advance(&mut two_state_next[generation..64 - generation], 1, false);
+            self.two_state.advance(&mut two_state_next[generation..64 - generation], 1, ANY_PARITY);
             for row in generation + 1..63 - generation {
                 let lives = two_state_next[row].and_not(dying[row]);
-                // Every other nonzero cell moves up one state, or from the last state to 0.
+                // A nonzero cell that does not live moves up one state, or from the last state to
+                // 0.
                 let aging = lowest[row].or(dying[row]).and_not(lives);
-                // No state exceeds the last, so only the bits that are set in the last need
-                // testing.
+                // Find the aging cells that are in the last state. No state is higher, so it is
+                // enough to test the bits that are set in `last_state`.
                 let mut is_last =
                     if self.last_state & 1 == 1 { aging.and(lowest[row]) } else { aging };
                 for (bit, plane) in (1..).zip(&*higher) {
@@ -136,6 +147,7 @@ impl PlaneKernel {
         generations: usize,
         masks: NeighborMasks<L>,
     ) {
+        // The planes for the state's bits of value 1, 2 and 4. The odd states are the live ones.
         let [alive, twos, fours, ..] = planes else { return };
         // Find the cells next to a boundary (state 6), which kills them. Boundaries never change.
         let mut near_boundary = *twos;
@@ -145,16 +157,18 @@ impl PlaneKernel {
         masks.dilate(&mut near_boundary);
         for generation in 0..generations {
             let mut two_state_next = *alive;
-            self.two_state.advance(&mut two_state_next[generation..64 - generation], 1, false);
+            self.two_state.advance(&mut two_state_next[generation..64 - generation], 1, ANY_PARITY);
             for row in generation + 1..63 - generation {
                 let was_alive = alive[row];
                 let two = twos[row];
                 let four = fours[row];
+                // A boundary is never born, and a live cell next to one dies.
                 let lives = two_state_next[row]
                     .and_not(two.and(four))
                     .and_not(was_alive.and(near_boundary[row]));
                 let born = lives.and_not(was_alive);
                 let died = was_alive.and_not(lives);
+                // Of the live cells, those in state 3 or 5.
                 let marked = two.or(four);
                 let changed = born.or(died);
                 alive[row] = lives;
@@ -179,24 +193,22 @@ impl PlaneKernel {
         let mut near_kind = [[L::splat(0); 64]; KINDS];
         for generation in 0..generations {
             for row in generation..64 - generation {
-                for (near_kind, cells) in
-                    near_kind.iter_mut().zip(SuperRow::of(planes, row).kinds())
-                {
-                    near_kind[row] = cells;
+                for (window, cells) in near_kind.iter_mut().zip(SuperRow::of(planes, row).kinds()) {
+                    window[row] = cells;
                 }
             }
-            for near_kind in &mut near_kind {
-                masks.dilate(&mut near_kind[generation..64 - generation]);
+            for window in &mut near_kind {
+                masks.dilate(&mut window[generation..64 - generation]);
             }
             let mut two_state_next = planes[0];
-            self.two_state.advance(&mut two_state_next[generation..64 - generation], 1, false);
+            self.two_state.advance(&mut two_state_next[generation..64 - generation], 1, ANY_PARITY);
             for row in generation + 1..63 - generation {
                 let mut is_near = [L::splat(0); KINDS];
-                for (is_near, near_kind) in is_near.iter_mut().zip(&near_kind) {
-                    *is_near = near_kind[row];
+                for (cells, window) in is_near.iter_mut().zip(&near_kind) {
+                    *cells = window[row];
                 }
-                let next = SuperRow::of(planes, row).next(two_state_next[row], is_near);
-                for (plane, cells) in planes.iter_mut().zip(next.0) {
+                let SuperRow(next) = SuperRow::of(planes, row).next(two_state_next[row], is_near);
+                for (plane, cells) in planes.iter_mut().zip(next) {
                     plane[row] = cells;
                 }
             }
@@ -224,6 +236,7 @@ impl KernelJob for AdvanceJob<'_> {
             return kernel.advance_generations_rule(planes, generations);
         };
         let masks = NeighborMasks::new(neighbors);
+        // Only a pattern that is stored in all five planes can have a state that History lacks.
         match planes.first_chunk_mut() {
             Some(planes) if has_super_only_states(planes) => {
                 kernel.advance_super(planes, generations, masks)
@@ -240,8 +253,9 @@ fn has_super_only_states<L: Lanes>(
 ) -> bool {
     let mut cells = L::splat(0);
     for row in 0..64 {
-        cells =
-            cells.or(ones[row].and(twos[row]).and(fours[row])).or(eights[row].or(sixteens[row]));
+        let in_state_7 = ones[row].and(twos[row]).and(fours[row]);
+        let above_state_7 = eights[row].or(sixteens[row]);
+        cells = cells.or(in_state_7).or(above_state_7);
     }
     has_any(cells)
 }
@@ -263,10 +277,11 @@ struct NeighborMasks<L> {
 impl<L: Lanes> NeighborMasks<L> {
     #[inline(always)]
     fn new(neighbors: Neighborhood) -> Self {
-        let has = |dx| if neighbors & bit_at(dx, -1) != 0 { u64::MAX } else { 0 };
+        // A rule that has an upper corner also has the opposite lower one.
+        let has_upper_corner = |dx| if neighbors & bit_at(dx, -1) != 0 { u64::MAX } else { 0 };
         Self {
-            north_west_and_south_east: L::splat(has(-1)),
-            north_east_and_south_west: L::splat(has(1)),
+            north_west_and_south_east: L::splat(has_upper_corner(-1)),
+            north_east_and_south_west: L::splat(has_upper_corner(1)),
         }
     }
 
@@ -284,11 +299,13 @@ impl<L: Lanes> NeighborMasks<L> {
         let mut above = rows[0];
         for index in 1..rows.len() - 1 {
             let (own, below) = (rows[index], rows[index + 1]);
-            let falling = self.north_west_and_south_east;
-            let rising = self.north_east_and_south_west;
-            let to_the_west = own.or(above.and(falling)).or(below.and(rising));
-            let to_the_east = own.or(above.and(rising)).or(below.and(falling));
-            rows[index] = above.or(own).or(below).or(to_the_west.east(1)).or(to_the_east.west(1));
+            let nw_se = self.north_west_and_south_east;
+            let ne_sw = self.north_east_and_south_west;
+            // The cells of the three rows that spread one column east, and those that spread one
+            // column west.
+            let from_west = own.or(above.and(nw_se)).or(below.and(ne_sw));
+            let from_east = own.or(above.and(ne_sw)).or(below.and(nw_se));
+            rows[index] = above.or(own).or(below).or(from_west.east(1)).or(from_east.west(1));
             above = own;
         }
     }
@@ -373,53 +390,56 @@ impl<L: Lanes> SuperRow<L> {
     /// or next to one.
     #[inline(always)]
     fn next(self, lives: L, is_near: [L; KINDS]) -> Self {
-        let [plain, three, boundary, seven, nine, eleven, labels @ .., _, _, _, _, _, _, _, _] =
-            is_near;
-        let [fourteen, eighteen, twenty, twenty_two] = labels;
-        let (set_bits, clear_bits) = is_near[10..].split_at(4);
-        let alive = self.0[0];
+        let [near_1_or_5, near_3, near_boundary, near_7, near_9, near_11, others @ ..] = is_near;
+        let [near_14, near_18, near_20, near_22, high_color_bits @ ..] = others;
+        let (near_bit_set, near_bit_clear) = high_color_bits.split_at(4);
+        let [alive, ..] = self.0;
         let mut next = self;
-        let high = set_bits[0].or(clear_bits[0]);
-        let any_live = plain.or(three).or(seven).or(nine).or(eleven).or(high);
+        // Every high color has a given bit either set or clear.
+        let near_high = near_bit_set[0].or(near_bit_clear[0]);
+        let near_live = near_1_or_5.or(near_3).or(near_7).or(near_9).or(near_11).or(near_high);
 
         // Each call of `set` overrides the earlier ones. First come the labels, which are the even
         // states from 14 up.
         next.set(self.is(14), 0);
-        next.set(self.is(16).and(any_live.or(fourteen)), 14);
-        next.set(self.is(18).and(twenty_two), 22);
-        next.set(self.is(20).and(eighteen), 18);
-        next.set(self.is(22).and(twenty), 20);
-        next.set(self.is(24).and(any_live.or(fourteen).or(eighteen)), 18);
+        next.set(self.is(16).and(near_live.or(near_14)), 14);
+        next.set(self.is(18).and(near_22), 22);
+        next.set(self.is(20).and(near_18), 18);
+        next.set(self.is(22).and(near_20), 20);
+        next.set(self.is(24).and(near_live.or(near_14).or(near_18)), 18);
 
         // A newborn cell takes its color from its live neighbors if they agree, and is otherwise in
-        // state 1 or 13. A birth on a mark (state 4 or 8) keeps the mark.
+        // state 1 or 13. The low colors are 9 and 11. A birth on a mark (state 4 or 8) keeps the
+        // mark.
         let born = lives.and_not(alive).and_not(self.is(BOUNDARY));
-        let of_colors = born.and_not(plain);
-        let of_low_colors = of_colors.and_not(three.or(high));
-        let of_high_colors = of_colors.and_not(nine.or(eleven));
-        let mut is_mixed = seven;
-        for (&set, &clear) in set_bits.iter().zip(clear_bits) {
+        let may_get_color = born.and_not(near_1_or_5);
+        let may_get_low_color = may_get_color.and_not(near_3.or(near_high));
+        let may_get_high_color = may_get_color.and_not(near_9.or(near_11));
+        // The neighbors are mixed if one is in state 7, or if their high colors differ in a bit.
+        let mut is_mixed = near_7;
+        for (&set, &clear) in near_bit_set.iter().zip(near_bit_clear) {
             is_mixed = is_mixed.or(set.and(clear));
         }
-        let of_one_high_color = of_high_colors.and(high).and_not(is_mixed);
+        let gets_high_color = may_get_high_color.and(near_high).and_not(is_mixed);
         next.set(born, 1);
-        next.set(of_low_colors.and(nine).and_not(eleven), 9);
-        next.set(of_low_colors.and(eleven).and_not(nine), 11);
-        next.set(of_high_colors.and(is_mixed).and_not(three), 13);
-        for (plane, &set) in next.0[1..].iter_mut().zip(set_bits) {
-            *plane = plane.or(of_one_high_color.and(set));
+        next.set(may_get_low_color.and(near_9).and_not(near_11), 9);
+        next.set(may_get_low_color.and(near_11).and_not(near_9), 11);
+        next.set(may_get_high_color.and(is_mixed).and_not(near_3), 13);
+        // These cells are in state 1 so far, and get the four upper bits of their neighbors' color.
+        for (plane, &set) in next.0[1..].iter_mut().zip(near_bit_set) {
+            *plane = plane.or(gets_high_color.and(set));
         }
         next.set(born.and(self.is(4)), 3);
         next.set(born.and(self.is(8)), 7);
 
         // A cell that dies leaves a trail state, unless it has a high color. A boundary erases its
         // neighbors in states 7, 8 and 13 up.
-        let died = alive.and_not(lives.and_not(boundary));
+        let died = alive.and_not(lives.and_not(near_boundary));
         for (live, dead) in [(1, 2), (3, 4), (5, 4), (7, 8), (9, 10), (11, 12)] {
             next.set(died.and(self.is(live)), dead);
         }
         next.set(died.and(self.is_high()), 0);
-        next.set(boundary.and(self.is_high().or(self.is(7)).or(self.is(8))), 0);
+        next.set(near_boundary.and(self.is_high().or(self.is(7)).or(self.is(8))), 0);
         next
     }
 }

@@ -26,6 +26,7 @@ type StateMap = HashMap<Point, State>;
 /// Returns the next generation under a rule of range 1, by applying the rule to each stored cell
 /// and each of its neighbors.
 fn successor(cells: &StateMap, rule: &Rule, meter: &mut Meter<'_>) -> Result<StateMap> {
+    // The 3x3 cells around a cell. Each is `None` if it lies beyond a wall of the grid.
     let around = |cell: Point| OFFSETS_3X3.map(|(dx, dy)| neighbor_at(rule.grid(), cell, dx, dy));
     let state = |cell: Option<Point>| cell.and_then(|cell| cells.get(&cell).copied()).unwrap_or(0);
     let mut next = StateMap::default();
@@ -61,12 +62,17 @@ fn successor_in_range(
         // A stored cell needs a next state even if it has no neighbors.
         add(cell, 0)?;
         let state_weight = rule.state_weight(state);
-        for (dx, dy) in rule.neighbors.offsets().take_while(|_| state_weight != 0) {
-            let Some(middle) = neighbor_at(grid, cell, (-dx).into(), (-dy).into()) else {
+        if state_weight == 0 {
+            continue;
+        }
+        for (dx, dy) in rule.neighbors.offsets() {
+            // `center` is the cell that has this cell as its neighbor at (`dx`, `dy`).
+            let Some(center) = neighbor_at(grid, cell, (-dx).into(), (-dy).into()) else {
                 continue;
             };
-            let dy = if rule.is_upside_down(middle, grid) { -dy } else { dy };
-            add(middle, state_weight * rule.neighbors.weight(dx, dy))?;
+            // On a triangular grid, an upside-down cell has its weights flipped vertically.
+            let dy = if rule.is_upside_down(center, grid) { -dy } else { dy };
+            add(center, state_weight * rule.neighbors.weight(dx, dy))?;
         }
     }
     let state = |cell| cells.get(&cell).copied().unwrap_or(0);
@@ -85,16 +91,17 @@ fn neighbor_at(grid: &Grid, cell: Point, dx: i64, dy: i64) -> Option<Point> {
 /// built from it, and a block of a snapshot.
 const BYTES_PER_CELL: u64 = 2 * bytes_per_entry::<(Point, u32)>() + BYTES_PER_STATE_BLOCK;
 
-/// Reserves space for one more entry in `map`. If the map must grow, checks first that it will fit
-/// under the memory cap together with `cells`, the current generation.
+/// Reserves space for one more entry in `map`. If the map must grow, checks first that twice its
+/// cells will fit under the memory cap together with `other_map`, which is the generation being
+/// read, or empty if there is none.
 fn reserve_entry<T>(
     map: &mut HashMap<Point, T>,
-    cells: &StateMap,
+    other_map: &StateMap,
     meter: &Meter<'_>,
 ) -> Result<()> {
     if map.len() == map.capacity() {
         meter.require_memory(
-            cells.allocation_size() as u64 + 2 * map.len() as u64 * BYTES_PER_CELL,
+            other_map.allocation_size() as u64 + 2 * map.len() as u64 * BYTES_PER_CELL,
         )?;
     }
     map.try_reserve(1).map_err(out_of_memory)
@@ -133,6 +140,8 @@ impl Stepper for SparseEngine {
             }
             _ => successor(&self.cells, &self.rule, meter)?,
         };
+        // Cells that did not change will never change, unless even and odd generations follow
+        // different rules.
         let is_still = next == self.cells && (next.is_empty() || !self.rule.depends_on_parity());
         self.cells = next;
         Ok(if is_still { goal.generations.clone() } else { 1u8.into() })

@@ -58,7 +58,7 @@ const MIN_TRIAL_TIME: Nanoseconds = 6_000_000.0;
 /// What each tile adds to the minimum trial, or each quadtree node if there are more of those.
 const MIN_TRIAL_TIME_PER_TILE: Nanoseconds = 16_000.0;
 
-/// The fraction that the policy treats as small. It has three uses:
+/// The fraction that the policy treats as small. Its main uses are:
 ///
 /// - The lag limit is at most this fraction of the time that the rest of the run would take.
 /// - Moving the cells to another engine is assumed to cost this fraction of a minimum trial.
@@ -94,8 +94,8 @@ const MAX_NODES_PER_TILE: f64 = 2.0;
 /// random soup, on which HashLife's cache is useless.
 const SOUP_CELLS_PER_TILE: f64 = 540.0;
 
-/// A soup counts as ash once at most this fraction of its tiles have contents that they have not
-/// had before.
+/// A soup counts as ash once at most this fraction of its tiles hold cells that the engine has not
+/// seen recently.
 const ASH_NOVELTY: f64 = 1.0 / 16.0;
 
 /// StreamLife starts with an empty cache, so HashLife hands over to it only while the generations
@@ -173,10 +173,10 @@ pub(super) struct Sample {
     pub(super) generations: f64,
     pub(super) time: Nanoseconds,
     /// On HashLife: the length in generations of the jump that the slice left unfinished, if any.
-    pub(super) jump: f64,
+    pub(super) unfinished_jump: f64,
     /// On tiles: the number of tiles that are being stepped.
     pub(super) awake_tiles: f64,
-    /// On tiles: the fraction of the awake tiles whose contents they have not had before.
+    /// On tiles: the fraction of the awake tiles whose cells the engine has not seen recently.
     pub(super) novelty: f64,
     /// On tiles: whether the engine will soon compile its rule, and may then be much faster.
     pub(super) will_compile: bool,
@@ -189,7 +189,7 @@ impl Sample {
     /// Returns whether the caller asks for so few generations at a time that HashLife cannot jump,
     /// as when it draws an animation.
     fn is_short_call(&self) -> bool {
-        self.generations + self.jump + self.generations_ahead < MIN_JUMP_GENERATIONS
+        self.generations + self.unfinished_jump + self.generations_ahead < MIN_JUMP_GENERATIONS
     }
 }
 
@@ -201,7 +201,8 @@ pub(super) trait Probe {
     /// Returns whether a cell is too near an edge of the grid for HashLife to jump.
     fn is_near_edge(&mut self) -> bool;
     /// Returns whether so much of HashLife's recent work was on passing streams of ships that
-    /// StreamLife should be faster.
+    /// StreamLife should be faster. `is_on_first_jump` says whether HashLife has yet to finish a
+    /// jump.
     fn has_passing_streams(&mut self, is_on_first_jump: bool) -> bool;
 }
 
@@ -240,7 +241,7 @@ struct StintStats {
     /// On HashLife: how long it has been lagging with cells near an edge, without a break.
     time_at_edge: Nanoseconds,
     /// On HashLife: the jump that is under way.
-    jump: TimedSpan,
+    current_jump: TimedSpan,
     /// On HashLife: whether the last jump was much faster per generation than the stint's mean.
     is_speeding_up: bool,
 }
@@ -261,7 +262,7 @@ pub(super) struct Policy {
     /// The number of tiles that the cells occupied when they were last counted.
     tiles: f64,
     /// The measured or estimated time for one generation on tiles.
-    generation_time: Nanoseconds,
+    generation_time_on_tiles: Nanoseconds,
     /// A copy of [`PatternSummary::nodes`].
     nodes: f64,
     /// A copy of [`PatternSummary::tiles_hold_bytes`].
@@ -279,13 +280,13 @@ impl Policy {
     /// Chooses the first engine for a pattern that is to be advanced by `generations`.
     pub(super) fn start(&mut self, pattern: &PatternSummary, generations: f64) -> Choice {
         self.tiles = pattern.tiles.max(1.0);
-        self.generation_time = self.tiles * pattern.tile_time;
+        self.generation_time_on_tiles = self.tiles * pattern.tile_time;
         self.nodes = pattern.nodes;
         self.tiles_hold_bytes = pattern.tiles_hold_bytes;
         // Estimate the time to load tiles and run on them, and the least time that HashLife needs,
         // which is to visit each node.
-        let on_tiles = SMALL_FRACTION * MIN_TRIAL_TIME_PER_TILE * self.tiles
-            + self.generation_time * generations;
+        let time_to_load_tiles = SMALL_FRACTION * MIN_TRIAL_TIME_PER_TILE * self.tiles;
+        let on_tiles = time_to_load_tiles + self.generation_time_on_tiles * generations;
         let on_hashlife =
             SMALL_FRACTION * (MIN_TRIAL_TIME + MIN_TRIAL_TIME_PER_TILE * pattern.nodes);
         let is_scattered = pattern.nodes > MAX_NODES_PER_TILE * self.tiles;
@@ -316,8 +317,9 @@ impl Policy {
         Choice { engine, reason: Reason::Capacity }
     }
 
-    /// Returns the work to do before the next sample. It is small enough that no decision comes
-    /// much too late.
+    /// Returns the work to do before the next sample: a sixteenth of the run so far, or of a
+    /// minimum trial if that is longer. So no decision comes much too late. A unit of work is about
+    /// a nanosecond.
     pub(super) fn slice_work(&self) -> Work {
         (SMALL_FRACTION / 2.0 * self.run.time.max(self.min_trial_time())) as Work
     }
@@ -331,9 +333,12 @@ impl Policy {
                 .then_some(Choice { engine: Engine::HashLife, reason: Reason::Trial })
         } else if self.should_switch_to_streamlife(sample, probe) {
             Some(Choice { engine: Engine::StreamLife, reason: Reason::Streams })
-        } else if self.stint.is_on_first_jump() && sample.generations + sample.jump == 0.0 {
-            // HashLife has abandoned its first jump for shorter ones, whose times cannot be
-            // compared with it. So the trial starts over.
+        } else if self.stint.is_on_first_jump()
+            && sample.generations + sample.unfinished_jump == 0.0
+        {
+            // No jump was finished and none is under way, so HashLife has abandoned its first jump
+            // for shorter ones. Their times cannot be compared with that jump's, so the trial
+            // starts over.
             self.stint = StintStats::default();
             None
         } else {
@@ -347,33 +352,34 @@ impl Policy {
             return false;
         }
         self.tiles = probe.count_tiles().max(1.0);
-        self.generation_time = sample.time / sample.generations;
+        self.generation_time_on_tiles = sample.time / sample.generations;
         if self.tiles_hold_bytes {
             // One sample may include a one-time cost, such as compiling the rule table, so use the
             // faster of the last two.
-            let previous = self.stint.last_generation_time.replace(self.generation_time);
-            self.generation_time =
-                BYTE_TILE_TIME_FACTOR * self.generation_time.min(previous.unwrap_or(f64::MAX));
+            let previous = self.stint.last_generation_time.replace(self.generation_time_on_tiles);
+            self.generation_time_on_tiles = BYTE_TILE_TIME_FACTOR
+                * self.generation_time_on_tiles.min(previous.unwrap_or(f64::MAX));
         }
-        self.is_soup &= sample.novelty * sample.awake_tiles > ASH_NOVELTY * self.tiles;
-        let time = self.stint.so_far.time;
+        let novel_tiles = sample.novelty * sample.awake_tiles;
+        self.is_soup &= novel_tiles > ASH_NOVELTY * self.tiles;
+        let stint_time = self.stint.so_far.time;
         let min_trial = self.min_trial_time();
         self.stint.steady_samples =
             if sample.will_compile { 0 } else { self.stint.steady_samples.saturating_add(1) };
         let is_warming_up =
             self.tiles_hold_bytes && self.stint.steady_samples < SAMPLES_AFTER_COMPILING;
         let earliest_trial = self.lost_time + SMALL_FRACTION * min_trial;
-        if is_warming_up || time < self.stint.next_edge_check.max(earliest_trial) {
+        if is_warming_up || stint_time < self.stint.next_edge_check.max(earliest_trial) {
             return false;
         }
         let repeated_work = (1.0 - sample.novelty) * self.remaining_time_on_tiles(sample);
-        let is_promising = self.lost_time == 0.0
+        let is_promising_first_trial = self.lost_time == 0.0
             && !self.is_soup
             && repeated_work >= REPEATED_WORK_IN_MIN_TRIALS * min_trial;
-        if !is_promising && self.lag_limit(sample) < self.lost_time + min_trial {
+        if !is_promising_first_trial && self.lag_limit(sample) < self.lost_time + min_trial {
             return false;
         }
-        self.stint.next_edge_check = time * (1.0 + SMALL_FRACTION);
+        self.stint.next_edge_check = stint_time * (1.0 + SMALL_FRACTION);
         !probe.is_near_edge()
     }
 
@@ -381,10 +387,12 @@ impl Policy {
     /// stopped speeding up because of passing streams.
     fn should_switch_to_streamlife(&mut self, sample: &Sample, probe: &mut impl Probe) -> bool {
         let stint = &mut self.stint;
-        stint.jump.add(sample);
-        if sample.generations > 0.0 {
-            let last = std::mem::take(&mut stint.jump).time_per_generation();
-            stint.is_speeding_up = last < SPEEDING_UP_RATIO * stint.so_far.time_per_generation();
+        stint.current_jump.add(sample);
+        let has_finished_jump = sample.generations > 0.0;
+        if has_finished_jump {
+            let in_last_jump = std::mem::take(&mut stint.current_jump).time_per_generation();
+            stint.is_speeding_up =
+                in_last_jump < SPEEDING_UP_RATIO * stint.so_far.time_per_generation();
         }
         let is_early = !sample.is_short_call()
             && self.run.generations < MAX_HANDOVER_PROGRESS * sample.generations_ahead;
@@ -397,10 +405,10 @@ impl Policy {
     /// Updates the lag from a sample on HashLife or StreamLife. Returns the switch back to tiles if
     /// the trial has failed.
     fn check_trial(&mut self, sample: &Sample, probe: &mut impl Probe) -> Option<Choice> {
-        let on_tiles = |generations: f64| self.generation_time * generations;
+        let on_tiles = |generations: f64| self.generation_time_on_tiles * generations;
         self.stint.lag = (self.stint.lag + sample.time - on_tiles(sample.generations)).max(0.0);
         // One jump may be half of the run, so an unfinished jump is credited in advance.
-        let lag = self.stint.lag - on_tiles(sample.jump);
+        let lag = self.stint.lag - on_tiles(sample.unfinished_jump);
         let is_near_edge = lag > 0.0 && probe.is_near_edge();
         self.stint.time_at_edge =
             if is_near_edge { self.stint.time_at_edge + sample.time } else { 0.0 };
@@ -419,9 +427,10 @@ impl Policy {
         // and the trial continues. Byte tiles step only what changes, which for a turmite is the
         // same however large its trail is.
         let tiles = probe.count_tiles().max(1.0);
-        let growth = tiles / std::mem::replace(&mut self.tiles, tiles);
+        let previous_tiles = std::mem::replace(&mut self.tiles, tiles);
+        let growth = tiles / previous_tiles;
         if growth > 1.0 + SMALL_FRACTION && !self.tiles_hold_bytes {
-            self.generation_time *= growth;
+            self.generation_time_on_tiles *= growth;
             self.stint.lag /= growth;
             return None;
         }
@@ -439,8 +448,9 @@ impl Policy {
     /// of the estimated time on tiles is trusted, because the tiles might have become stable.
     fn end_trial_at_edge(&mut self) -> Choice {
         let TimedSpan { generations, time } = std::mem::take(&mut self.stint).so_far;
-        let on_tiles = SMALL_FRACTION * self.generation_time * generations;
-        let saved = on_tiles - time - SMALL_FRACTION * self.min_trial_time();
+        let on_tiles = SMALL_FRACTION * self.generation_time_on_tiles * generations;
+        let time_to_switch = SMALL_FRACTION * self.min_trial_time();
+        let saved = on_tiles - time - time_to_switch;
         self.lost_time = (self.lost_time - saved).max(0.0);
         Choice { engine: Engine::Tiles, reason: Reason::NearEdge }
     }
@@ -448,10 +458,12 @@ impl Policy {
     /// Returns the lag at which a trial fails.
     fn lag_limit(&self, sample: &Sample) -> Nanoseconds {
         let cap = if self.is_soup {
-            // A soup's current speed predicts nothing, because it will soon be ash.
+            // A soup's current speed predicts nothing, because it will soon be ash. So a trial may
+            // lose only 1/64 of the time so far.
             SMALL_FRACTION * SMALL_FRACTION * self.run.time
         } else {
-            (self.run.time - self.stint.lag).max(EARLY_LIMIT_IN_MIN_TRIALS * self.min_trial_time())
+            let time_without_lag = self.run.time - self.stint.lag;
+            time_without_lag.max(EARLY_LIMIT_IN_MIN_TRIALS * self.min_trial_time())
         };
         cap.min(SMALL_FRACTION * self.remaining_time_on_tiles(sample))
     }
@@ -463,6 +475,6 @@ impl Policy {
 
     /// Returns the time that the rest of the run would take on tiles.
     fn remaining_time_on_tiles(&self, sample: &Sample) -> Nanoseconds {
-        self.generation_time * sample.generations_ahead
+        self.generation_time_on_tiles * sample.generations_ahead
     }
 }

@@ -23,6 +23,13 @@ struct CostPhase {
 const TILES: f64 = 2000.0;
 const MIN_TRIAL: Nanoseconds = MIN_TRIAL_TIME + MIN_TRIAL_TIME_PER_TILE * TILES;
 
+/// Values of [`PatternSummary::repetition`], for a random pattern and for a constructed one.
+const RANDOM: f64 = 1.0;
+const REPETITIVE: f64 = 50.0;
+
+/// A length of call that covers any run.
+const ONE_CALL: f64 = f64::MAX;
+
 /// These four phases are roughly what a 2048x2048 soup costs, from its chaotic start to ash with
 /// gliders.
 const IGNITING: CostPhase =
@@ -55,11 +62,19 @@ impl Probe for CostPhase {
     }
 }
 
-/// Simulates a run in calls of `call` generations. Returns its total time, and the engines that it
-/// used, in order.
-fn simulate(phases: &[CostPhase], repetition: f64, call: f64) -> (f64, Vec<Engine>) {
+/// The result of a simulated run.
+struct SimulatedRun {
+    /// The total time.
+    cost: Nanoseconds,
+    /// The engines that the run used, in order.
+    engines: Vec<Engine>,
+}
+
+/// Simulates a run through `phases`, in calls of `call_length` generations.
+fn simulate(phases: &[CostPhase], repetition: f64, call_length: f64) -> SimulatedRun {
     let end = phases[phases.len() - 1].until;
     let summary = PatternSummary {
+        // A pattern whose tiles are mostly new gets enough cells to count as a soup.
         cells: phases[0].novel_tiles * 1000.0,
         tiles: TILES,
         nodes: TILES / repetition,
@@ -69,21 +84,21 @@ fn simulate(phases: &[CostPhase], repetition: f64, call: f64) -> (f64, Vec<Engin
         tiles_hold_bytes: false,
     };
     let mut policy = Policy::default();
-    let mut engines = vec![policy.start(&summary, call.min(end)).engine];
+    let mut engines = vec![policy.start(&summary, call_length.min(end)).engine];
     policy.loaded(engines[0]);
     let mut generation = 0.0;
     let mut cost = 0.0;
     while let Some(mut phase) = phases.iter().copied().find(|phase| generation < phase.until) {
-        let rate = match engines[engines.len() - 1] {
+        let generation_time = match engines[engines.len() - 1] {
             Engine::Tiles => phase.tiles,
             Engine::HashLife => phase.hashlife,
             _ => phase.streamlife.unwrap(),
         };
-        let in_call = (call - generation % call).min(end - generation);
-        let generations =
-            (policy.slice_work() as f64 / rate).ceil().min(phase.until - generation).min(in_call);
-        let time = generations * rate;
-        let generations_ahead = in_call - generations;
+        let left_in_call = (call_length - generation % call_length).min(end - generation);
+        let slice_length = (policy.slice_work() as f64 / generation_time).ceil();
+        let generations = slice_length.min(phase.until - generation).min(left_in_call);
+        let time = generations * generation_time;
+        let generations_ahead = left_in_call - generations;
         generation += generations;
         cost += time;
         let awake_tiles = phase.awake_tiles;
@@ -99,10 +114,11 @@ fn simulate(phases: &[CostPhase], repetition: f64, call: f64) -> (f64, Vec<Engin
         if let Some(choice) = policy.observe(&sample, &mut phase) {
             policy.loaded(choice.engine);
             engines.push(choice.engine);
+            // The cost of moving the cells.
             cost += SMALL_FRACTION * MIN_TRIAL;
         }
     }
-    (cost, engines)
+    SimulatedRun { cost, engines }
 }
 
 /// Returns the time of a run that is always on the faster of tiles and HashLife, and switches for
@@ -118,7 +134,7 @@ fn ideal_cost(phases: &[CostPhase]) -> f64 {
 #[test]
 fn a_soup_burns_on_tiles_and_its_ash_moves_to_hashlife() {
     let phases = [IGNITING, BURNING, SMOLDERING, ASH];
-    let (cost, engines) = simulate(&phases, 1.0, f64::MAX);
+    let SimulatedRun { cost, engines } = simulate(&phases, RANDOM, ONE_CALL);
     assert_eq!(engines, [Engine::Tiles, Engine::HashLife]);
     assert!(cost < 1.3 * ideal_cost(&phases));
 }
@@ -126,7 +142,7 @@ fn a_soup_burns_on_tiles_and_its_ash_moves_to_hashlife() {
 #[test]
 fn endless_chaos_loses_little_to_trials() {
     let phases = [CostPhase { until: 1e7, ..BURNING }];
-    let (cost, engines) = simulate(&phases, 1.0, f64::MAX);
+    let SimulatedRun { cost, engines } = simulate(&phases, RANDOM, ONE_CALL);
     assert!(engines.len() > 2, "HashLife was never tried");
     assert!(cost < 1.15 * ideal_cost(&phases), "{}", cost / ideal_cost(&phases));
 }
@@ -134,14 +150,14 @@ fn endless_chaos_loses_little_to_trials() {
 #[test]
 fn a_misleading_forecast_costs_a_bounded_share() {
     let phases = [CostPhase { until: 1e7, novel_tiles: 0.0, ..BURNING }];
-    let (cost, _) = simulate(&phases, 1.0, f64::MAX);
+    let cost = simulate(&phases, RANDOM, ONE_CALL).cost;
     assert!(cost < 1.5 * ideal_cost(&phases), "{}", cost / ideal_cost(&phases));
 }
 
 #[test]
 fn a_period_too_long_to_forecast_is_still_found() {
-    let (cost, engines) =
-        simulate(&[CostPhase { novel_tiles: 400.0, until: 1e9, ..ASH }], 1.0, f64::MAX);
+    let SimulatedRun { cost, engines } =
+        simulate(&[CostPhase { novel_tiles: 400.0, until: 1e9, ..ASH }], RANDOM, ONE_CALL);
     assert_eq!(engines, [Engine::Tiles, Engine::HashLife]);
     assert!(cost < 1e10);
 }
@@ -153,14 +169,14 @@ fn hashlife_is_given_time_to_fill_its_cache() {
         CostPhase { until: 2e4, hashlife: 100e3, ..ASH },
         ASH,
     ];
-    assert_eq!(simulate(&phases, 50.0, f64::MAX).1, [Engine::HashLife]);
+    assert_eq!(simulate(&phases, REPETITIVE, ONE_CALL).engines, [Engine::HashLife]);
 }
 
 #[test]
 fn a_seed_that_grows_as_dense_as_a_soup_is_tried_soon() {
     let seed = CostPhase { until: 1e3, tiles: 1e3, ..ASH };
-    let (cost, engines) =
-        simulate(&[seed, CostPhase { until: 1e6, hashlife: 8.0, ..IGNITING }], 1.0, f64::MAX);
+    let SimulatedRun { cost, engines } =
+        simulate(&[seed, CostPhase { until: 1e6, hashlife: 8.0, ..IGNITING }], RANDOM, ONE_CALL);
     assert_eq!(engines, [Engine::Tiles, Engine::HashLife]);
     assert!(cost < 2.0 * MIN_TRIAL, "{cost}");
 }
@@ -169,40 +185,53 @@ fn a_seed_that_grows_as_dense_as_a_soup_is_tried_soon() {
 fn a_short_run_gets_a_trial_only_if_its_work_repeats() {
     let until = 4.0 * MIN_TRIAL / ASH.tiles;
     let oscillators = CostPhase { until, awake_tiles: 100.0, ..ASH };
-    assert_eq!(simulate(&[oscillators], 1.0, f64::MAX).1, [Engine::Tiles, Engine::HashLife]);
+    assert_eq!(
+        simulate(&[oscillators], RANDOM, ONE_CALL).engines,
+        [Engine::Tiles, Engine::HashLife]
+    );
     let methuselah = CostPhase { novel_tiles: 90.0, ..oscillators };
-    assert_eq!(simulate(&[methuselah], 1.0, f64::MAX).1, [Engine::Tiles]);
+    assert_eq!(simulate(&[methuselah], RANDOM, ONE_CALL).engines, [Engine::Tiles]);
 }
 
 #[test]
 fn passing_streams_go_to_streamlife() {
     let streams = CostPhase { hashlife: 20e3, streamlife: Some(1e3), ..ASH };
-    assert_eq!(simulate(&[streams], 50.0, f64::MAX).1, [Engine::HashLife, Engine::StreamLife]);
+    assert_eq!(
+        simulate(&[streams], REPETITIVE, ONE_CALL).engines,
+        [Engine::HashLife, Engine::StreamLife]
+    );
 }
 
 #[test]
 fn a_built_pattern_starts_on_hashlife_and_leaves_it_if_it_breaks_down() {
-    let (_, engines) =
-        simulate(&[ASH, CostPhase { until: ASH.until + 2e4, ..BURNING }], 50.0, f64::MAX);
+    let phases = [ASH, CostPhase { until: ASH.until + 2e4, ..BURNING }];
+    let engines = simulate(&phases, REPETITIVE, ONE_CALL).engines;
     assert_eq!(engines[..2], [Engine::HashLife, Engine::Tiles]);
 }
 
 #[test]
 fn short_calls_never_cause_a_switch() {
-    assert_eq!(simulate(&[CostPhase { until: 1e5, ..ASH }], 1.0, 1.0).1, [Engine::Tiles]);
+    let call_length = 1.0;
+    assert_eq!(
+        simulate(&[CostPhase { until: 1e5, ..ASH }], RANDOM, call_length).engines,
+        [Engine::Tiles]
+    );
 }
 
 #[test]
 fn cells_go_to_tiles_at_each_edge_and_return_to_hashlife_after_it() {
     let at_edge = |until| CostPhase { until, hashlife: 300e3, is_near_edge: true, ..ASH };
-    let phases = [1e7, 2e7, 3e7].map(|lap| [CostPhase { until: lap, ..ASH }, at_edge(lap + 1e4)]);
-    let (cost, engines) = simulate(phases.as_flattened(), 50.0, f64::MAX);
+    let phases = [1e7, 2e7, 3e7]
+        .map(|arrival| [CostPhase { until: arrival, ..ASH }, at_edge(arrival + 1e4)]);
+    let SimulatedRun { cost, engines } = simulate(phases.as_flattened(), REPETITIVE, ONE_CALL);
     assert_eq!(engines, [Engine::HashLife, Engine::Tiles].repeat(3));
     assert!(cost < 1.5 * ideal_cost(phases.as_flattened()));
 }
 
 /// A probe for a turmite, whose trail occupies twice as many tiles each time that they are counted.
-struct Trail(f64);
+struct Trail {
+    tiles: f64,
+}
 
 impl Probe for Trail {
     fn is_near_edge(&mut self) -> bool {
@@ -210,8 +239,8 @@ impl Probe for Trail {
     }
 
     fn count_tiles(&mut self) -> f64 {
-        self.0 *= 2.0;
-        self.0
+        self.tiles *= 2.0;
+        self.tiles
     }
 
     fn has_passing_streams(&mut self, _: bool) -> bool {
@@ -231,15 +260,18 @@ fn a_growing_trail_does_not_excuse_hashlife_for_lagging_behind_byte_tiles() {
         tiles_hold_bytes: true,
     };
     let mut policy = Policy::default();
-    let mut trail = Trail(1.0);
+    let mut trail = Trail { tiles: 1.0 };
     let engine = policy.start(&summary, 1e6).engine;
     policy.loaded(engine);
     let sample =
         |time| Sample { generations: 1e4, time, generations_ahead: 1e6, ..Sample::default() };
     let before_compiling = Sample { will_compile: true, ..sample(2e6) };
-    assert_eq!((0..10).find_map(|_| policy.observe(&before_compiling, &mut Trail(1.0))), None);
-    let choice =
-        (0..SAMPLES_AFTER_COMPILING).find_map(|_| policy.observe(&sample(2e6), &mut Trail(1.0)));
+    assert_eq!(
+        (0..10).find_map(|_| policy.observe(&before_compiling, &mut Trail { tiles: 1.0 })),
+        None
+    );
+    let choice = (0..SAMPLES_AFTER_COMPILING)
+        .find_map(|_| policy.observe(&sample(2e6), &mut Trail { tiles: 1.0 }));
     assert_eq!(choice.unwrap().engine, Engine::HashLife);
     policy.loaded(Engine::HashLife);
 

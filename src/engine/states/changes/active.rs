@@ -64,7 +64,8 @@ pub(super) struct ActiveList {
 }
 
 impl ActiveList {
-    /// Roughly the most bytes that a list allocates.
+    /// Roughly the most bytes that this takes. It has three vectors, and 16 entries are allowed in
+    /// each for every active cell.
     pub(super) const BYTES: u64 =
         (size_of::<Self>() + 3 * 16 * MAX_ACTIVE_CELLS * size_of::<(CellRef, State)>()) as u64;
 
@@ -177,6 +178,7 @@ impl ChangeEngine {
             for position in set_bit_indexes(list.active_at[usize::from(state)].into()) {
                 let target = cell.dependent(position).in_own_square(&neighbors);
                 let [column, row] = target.column_and_row();
+                // Waking the row with no columns queues the square, but marks no cell.
                 self.wake(target.square, row, 0).mark_dirty(column, row);
             }
         }
@@ -191,7 +193,9 @@ impl ChangeEngine {
         list.changed.clear();
         list.next_active.clear();
         let mut work = WORK_PER_GENERATION;
+        // The number of targets other than the active cells themselves.
         let mut targets = 0;
+        // Whether an evaluated cell is on the edge of its square or of the grid.
         let mut is_any_at_edge = false;
         for &(cell, old) in &list.active {
             let own = &self.squares[cell.square as usize];
@@ -203,9 +207,10 @@ impl ChangeEngine {
                 list.next_active.push((cell, new));
             }
             is_any_at_edge |= !own.is_inner(cell);
-            for position in
-                set_bit_indexes(u64::from(list.active_at[usize::from(old)]) & !(1 << CENTER_INDEX))
-            {
+            // The cell itself was evaluated above.
+            let other_positions =
+                u64::from(list.active_at[usize::from(old)]) & !(1 << CENTER_INDEX);
+            for position in set_bit_indexes(other_positions) {
                 targets += 1;
                 let mut target = cell.dependent(position);
                 let mut square = own;
@@ -220,11 +225,13 @@ impl ChangeEngine {
                 }
             }
         }
+        // If nothing changes, the ordinary method will detect that the pattern is stable.
+        // `copy_to_halos` comes last, because it is the only step that writes cells.
         if list.changed.is_empty()
             || list.active.len() > MAX_ACTIVE_CELLS
             || meter.spend(work).is_err()
             || WORK_PER_TARGET * (list.active.len() as Work + targets) > list.ordinary_work
-            || is_any_at_edge && !self.copy_to_halos(&list.changed, meter)
+            || (is_any_at_edge && !self.copy_to_halos(&list.changed, meter))
         {
             return false;
         }
@@ -269,8 +276,8 @@ impl ChangeEngine {
         let [column, row] = cell.column_and_row();
         let grid = self.rule.grid();
         let is_on_grid_edge = grid.is_bounded() && {
-            let window = rect_of(self.squares[cell.square as usize].key).grown(1);
-            let (x, y) = (window.left() + i64::from(column), window.top() + i64::from(row));
+            let with_halo = rect_of(self.squares[cell.square as usize].key).grown(1);
+            let (x, y) = (with_halo.left() + i64::from(column), with_halo.top() + i64::from(row));
             !grid.rect().contains_rect(Rect::from_corners((x - 1, y - 1), (x + 1, y + 1)))
         };
         let lines = LineMasks { columns: 1 << column, rows: 1 << row };

@@ -26,14 +26,15 @@ pub(super) fn key_of(cell: Point) -> SquareKey {
 
 /// Returns the cells that the square with this key owns.
 pub(super) fn rect_of([x, y]: SquareKey) -> Rect {
-    let (left, top, last) = (x * SIDE as i64, y * SIDE as i64 + 1, SIDE as i64 - 1);
+    let (left, top) = (x * SIDE as i64, y * SIDE as i64 + 1);
+    let last = SIDE as i64 - 1;
     Rect::from_corners((left, top), (left + last, top + last))
 }
 
 /// Returns the column and row of `cell` in the square at `key`. The cell may be in the halo.
 pub(super) fn position_in(key: SquareKey, cell: Point) -> [u8; 2] {
-    let window = rect_of(key).grown(1);
-    [(cell.x - window.left()) as u8, (cell.y - window.top()) as u8]
+    let with_halo = rect_of(key).grown(1);
+    [(cell.x - with_halo.left()) as u8, (cell.y - with_halo.top()) as u8]
 }
 
 /// A set of a square's columns and a set of its rows. Bit `n` stands for line `n`.
@@ -46,8 +47,8 @@ pub(super) struct LineMasks {
 impl LineMasks {
     /// Returns the lines in which the square at `key` owns a cell of `rect`.
     pub(super) fn of(key: SquareKey, rect: Rect) -> Self {
-        let window = rect_of(key).grown(1);
-        let corner = (window.left().into(), window.top().into());
+        let with_halo = rect_of(key).grown(1);
+        let corner = (with_halo.left().into(), with_halo.top().into());
         let part = rect_of(key).intersection(rect);
         let (columns, rows) = part.map_or((0, 0), |part| part.line_masks(corner));
         Self { columns, rows }
@@ -82,6 +83,7 @@ impl CellRef {
     #[inline(always)]
     pub(super) fn dependent(self, position: u32) -> Self {
         const ROW: i32 = STRIDE as i32;
+        // For example, a cell is at position 0 (northwest) for the cell to its southeast.
         const STEPS: [i32; 9] = [ROW + 1, ROW, ROW - 1, 1, 0, -1, 1 - ROW, -ROW, -ROW - 1];
         Self { offset: self.offset.wrapping_add_signed(STEPS[position as usize]), ..self }
     }
@@ -93,11 +95,13 @@ impl CellRef {
         let [column, row] = self.column_and_row();
         // These count from the top-left cell of the northwest neighbor.
         let (x, y) = (usize::from(column) + SIDE - 1, usize::from(row) + SIDE - 1);
-        Self::new(neighbors[y / SIDE * 3 + x / SIDE], [(x % SIDE + 1) as u8, (y % SIDE + 1) as u8])
+        let owner = neighbors[y / SIDE * 3 + x / SIDE];
+        Self::new(owner, [(x % SIDE + 1) as u8, (y % SIDE + 1) as u8])
     }
 
     /// Returns the copies of this cell in the halos of its square's `neighbors`. A cell on an edge
-    /// has one copy, a cell at a corner has three, and any other has none.
+    /// has one copy (which is returned twice), a cell at a corner has three, and any other has
+    /// none.
     #[inline(always)]
     pub(super) fn copies(self, neighbors: &[SquareIndex; 9]) -> impl Iterator<Item = Self> + use<> {
         // Along one axis: which square also stores this line (0 for the one before, 2 for the one
@@ -112,7 +116,10 @@ impl CellRef {
         };
         let [column, row] = self.column_and_row();
         let (across, down) = (beside(column), beside(row));
-        let copies = [copy(across, (1, row)), copy((1, column), down), copy(across, down)];
+        let (own_column, own_row) = ((1, column), (1, row));
+        // The copies in the square to the side, the square above or below, and the diagonal one. On
+        // a cell that is not at a corner, some of these are the cell itself, or repeat another.
+        let copies = [copy(across, own_row), copy(own_column, down), copy(across, down)];
         copies.into_iter().filter(move |copy| copy.square != self.square)
     }
 }

@@ -17,8 +17,8 @@ pub(super) struct JoinCopies {
     pub(super) cells: Vec<[[u8; 2]; 2]>,
 }
 
-/// Returns the lines of the square at `key` that lie along a joined edge of the grid, and the
-/// copies that the square must make. Both are empty if it touches no join.
+/// Returns the columns and rows of the square at `key` that lie along a joined edge of the grid,
+/// and the copies that the square must make. Both are empty if it touches no join.
 pub(super) fn find_copies(key: SquareKey, grid: &Grid) -> (LineMasks, Vec<JoinCopies>) {
     let rect = grid.rect();
     let mut join_lines = LineMasks::default();
@@ -28,14 +28,14 @@ pub(super) fn find_copies(key: SquareKey, grid: &Grid) -> (LineMasks, Vec<JoinCo
     let mut joins = HashMap::<SquareKey, Vec<_>>::default();
     let Some(own_cells) = rect_of(key).intersection(rect) else { return (join_lines, Vec::new()) };
     for cell in own_cells.points() {
-        let is_at_side = [rect.left(), rect.right()].contains(&cell.x);
-        let is_at_end = [rect.top(), rect.bottom()].contains(&cell.y);
-        if !is_at_side && !is_at_end {
+        let is_at_left_or_right = [rect.left(), rect.right()].contains(&cell.x);
+        let is_at_top_or_bottom = [rect.top(), rect.bottom()].contains(&cell.y);
+        if !is_at_left_or_right && !is_at_top_or_bottom {
             continue;
         }
         let from @ [x, y] = position_in(key, cell);
-        join_lines.columns |= u64::from(is_at_side) << x;
-        join_lines.rows |= u64::from(is_at_end) << y;
+        join_lines.columns |= u64::from(is_at_left_or_right) << x;
+        join_lines.rows |= u64::from(is_at_top_or_bottom) << y;
         for image in grid.images(cell) {
             // Each square that owns a neighbor of the image needs a copy.
             for neighbor in Rect::from(image).grown(1).points().filter(|&near| rect.contains(near))

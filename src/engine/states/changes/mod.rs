@@ -74,8 +74,11 @@ use crate::rule::{CENTER_INDEX, Diagram, Rule, State};
 /// a snapshot than the square itself does.
 const SNAPSHOT_BYTES_PER_SQUARE: u64 = (SIDE * SIDE / 64) as u64 * BYTES_PER_STATE_BLOCK;
 
-/// The index of the west neighbor in [`ByteSquare::neighbors`].
+/// The indexes in [`ByteSquare::neighbors`] of the first square in each row. Adding 1 gives the
+/// middle square of that row, and adding 2 the east one.
+const NORTHWEST: usize = 0;
 const WEST: usize = 3;
+const SOUTHWEST: usize = 6;
 
 /// Roughly the most memory that one square's [`ByteSquare::joins`] take.
 const JOIN_BYTES_PER_SQUARE: u64 = 1024;
@@ -177,10 +180,12 @@ impl ChangeEngine {
             return Ok(index);
         }
         let count = self.squares.len();
-        let more = if count == self.squares.capacity() { count / 4 + 4 } else { 0 };
-        self.check_memory(more * size_of::<ByteSquare>(), meter)?;
+        // If the list is full, grow it by about a quarter.
+        let added_capacity = if count == self.squares.capacity() { count / 4 + 4 } else { 0 };
+        self.check_memory(added_capacity * size_of::<ByteSquare>(), meter)?;
+        // Converting `count + 1` keeps the largest index free for `UNKNOWN`.
         let index = SquareIndex::try_from(count + 1).map_err(out_of_memory)? - 1;
-        self.squares.try_reserve_exact(more).map_err(out_of_memory)?;
+        self.squares.try_reserve_exact(added_capacity).map_err(out_of_memory)?;
         self.indexes.try_reserve(1).map_err(out_of_memory)?;
         // Any square may wake while changes are applied, and that phase must not allocate.
         self.awake.try_reserve(count + 1 - self.awake.len()).map_err(out_of_memory)?;
@@ -191,14 +196,15 @@ impl ChangeEngine {
         Ok(index)
     }
 
-    /// Checks that `more` additional bytes fit under the memory cap.
-    fn check_memory(&self, more: usize, meter: &Meter<'_>) -> Result<()> {
-        meter.require_memory(self.memory_with(more as u64))
+    /// Checks that `added_bytes` fit under the memory cap.
+    fn check_memory(&self, added_bytes: usize, meter: &Meter<'_>) -> Result<()> {
+        meter.require_memory(self.memory_with(added_bytes as u64))
     }
 
-    /// Returns the bytes that would count against the memory cap after allocating `more`.
-    fn memory_with(&self, more: u64) -> u64 {
-        self.memory() + more + (self.squares.len() as u64 + 1) * SNAPSHOT_BYTES_PER_SQUARE
+    /// Returns the bytes that would count against the memory cap after allocating `added_bytes`.
+    /// They include a snapshot of the squares and of one more.
+    fn memory_with(&self, added_bytes: u64) -> u64 {
+        self.memory() + added_bytes + (self.squares.len() as u64 + 1) * SNAPSHOT_BYTES_PER_SQUARE
     }
 
     /// Removes the squares that are entirely in state 0, and renumbers the rest.
@@ -217,6 +223,7 @@ impl ChangeEngine {
             }
             self.squares_with_joins += u64::from(!square.joins.is_empty());
         }
+        // Wait until there are half as many squares again.
         self.remove_blanks_at = self.squares.len() + self.squares.len() / 2 + 32;
     }
 
@@ -247,10 +254,11 @@ impl ChangeEngine {
     /// stops early once the meter's spent work reaches `pause_at`.
     #[inline]
     fn advance(&mut self, generations: u64, pause_at: Work, meter: &mut Meter<'_>) -> Result<u64> {
-        if let done @ 1.. = self.advance_by_list(generations, pause_at, meter) {
-            return Ok(done);
+        let done_by_list = self.advance_by_list(generations, pause_at, meter);
+        if done_by_list > 0 {
+            return Ok(done_by_list);
         }
-        let before = meter.spent();
+        let spent_before = meter.spent();
         if let Err(error) = self.compute_changes(meter) {
             self.retry_after_error(error, meter)?;
         }
@@ -258,7 +266,7 @@ impl ChangeEngine {
         if self.squares.len() >= self.remove_blanks_at {
             self.remove_blank_squares();
         }
-        self.maybe_build_list(meter.spent() - before, meter);
+        self.maybe_build_list(meter.spent() - spent_before, meter);
         Ok(1)
     }
 
@@ -266,15 +274,17 @@ impl ChangeEngine {
     /// no cell, but after an error the caller must call [`Self::discard_changes`].
     fn compute_changes(&mut self, meter: &mut Meter<'_>) -> Result<()> {
         for at in 0..self.awake.len() {
+            // A square adds at most one change for each of its `SIDE` rows.
             if self.changes.capacity() - self.changes.len() < SIDE {
-                let more = self.changes.len() / 2 + SIDE;
-                self.check_memory(more * size_of::<RowChange>(), meter)?;
-                self.changes.try_reserve_exact(more).map_err(out_of_memory)?;
+                let added_capacity = self.changes.len() / 2 + SIDE;
+                self.check_memory(added_capacity * size_of::<RowChange>(), meter)?;
+                self.changes.try_reserve_exact(added_capacity).map_err(out_of_memory)?;
             }
             let index = self.awake[at];
             let mut work = WORK_PER_SQUARE;
             let square = &mut self.squares[index as usize];
             let shuffles = self.shuffles.as_ref().filter(|_| square.prefers_shuffles);
+            // The shuffle kernel returns `None` if it expects to be slower than going cell by cell.
             let lines = shuffles
                 .and_then(|shuffles| {
                     shuffles.compute_changes(square, index, &mut self.changes, &mut work)
@@ -312,9 +322,10 @@ impl ChangeEngine {
         let ByteSquare { key: [x, y], join_lines, .. } = self.squares[index as usize];
         // Along one axis: bit 0 if the first line changes, bit 1 always, and bit 2 if the last line
         // changes. The bits stand for the square before this one, this one, and the one after.
-        let sides = |lines: u64| (lines >> 1 & 1) | 0b010 | (lines >> LAST & 1) << 2;
+        let sides = |mask: u64| (mask >> 1 & 1) | 0b010 | (mask >> LAST & 1) << 2;
         let (across, down) = (sides(lines.columns), sides(lines.rows));
-        // A bit for each of the 3x3 neighbors. Multiplying repeats `across` in each selected row.
+        // Build a bit for each of the 3x3 neighbors, in reading order. `row_starts` has the bits of
+        // `down` at 0, 3 and 6, so multiplying by it repeats `across` in each selected row.
         let row_starts = (down & 0b001) | 1 << 3 | (down & 0b100) << 4;
         let affected_neighbors = (across * row_starts) & !(1 << CENTER_INDEX);
         for at in set_bit_indexes(affected_neighbors) {
@@ -323,7 +334,9 @@ impl ChangeEngine {
                 self.squares[index as usize].neighbors[at as usize] = self.square_at(key, meter)?;
             }
         }
-        if (lines.columns & join_lines.columns) | (lines.rows & join_lines.rows) != 0 {
+        let changes_along_join =
+            (lines.columns & join_lines.columns) | (lines.rows & join_lines.rows) != 0;
+        if changes_along_join {
             for at in 0..self.squares[index as usize].joins.len() {
                 self.square_at(self.squares[index as usize].joins[at].target, meter)?;
             }
@@ -342,7 +355,7 @@ impl ChangeEngine {
             // The top and bottom rows also belong in the halos of the squares above and below.
             if let 1 | LAST = change.row {
                 let (west, row) =
-                    if change.row == 1 { (WEST - 3, LAST + 1) } else { (WEST + 3, 0) };
+                    if change.row == 1 { (NORTHWEST, LAST + 1) } else { (SOUTHWEST, 0) };
                 let index = self.squares[change.square as usize].neighbors[west + 1];
                 self.put_row(change, index, west, row);
             }
@@ -363,14 +376,17 @@ impl ChangeEngine {
     #[inline(always)]
     fn put_row(&mut self, change: &RowChange, index: SquareIndex, west: usize, row: u8) {
         let RowChange { square, columns, ref states, .. } = *change;
-        self.wake(index, row, columns).rows[usize::from(row)][1..=SIDE].copy_from_slice(states);
+        let y = usize::from(row);
+        self.wake(index, row, columns).rows[y][1..=SIDE].copy_from_slice(states);
+        // Column 1 is the last halo column of the square to the west.
         if columns & (1 << 1) != 0 {
-            let index = self.squares[square as usize].neighbors[west];
-            self.wake(index, row, 1 << (LAST + 1)).rows[usize::from(row)][SIDE + 1] = states[0];
+            let west_square = self.squares[square as usize].neighbors[west];
+            self.wake(west_square, row, 1 << (LAST + 1)).rows[y][SIDE + 1] = states[0];
         }
+        // The last column is halo column 0 of the square to the east.
         if columns & (1 << LAST) != 0 {
-            let index = self.squares[square as usize].neighbors[west + 2];
-            self.wake(index, row, 1).rows[usize::from(row)][0] = states[SIDE - 1];
+            let east_square = self.squares[square as usize].neighbors[west + 2];
+            self.wake(east_square, row, 1 << 0).rows[y][0] = states[SIDE - 1];
         }
     }
 
@@ -440,12 +456,14 @@ impl ChangeEngine {
     /// cell of a block.
     fn bounds_of(&self, pick: impl Fn(&StateBlock) -> u64) -> Option<Bounds> {
         let rects = self.blocks().filter_map(|(at, block)| {
+            // `cells` has a byte for each row, from the top.
             let cells = pick(&block);
             let columns = cells.to_le_bytes().iter().fold(0, |all, row| all | row);
             let cell = |x: u32, y: u32| (8 * at.x + i64::from(x), 8 * at.y + 1 + i64::from(y));
-            let last = cell(columns.checked_ilog2()?, cells.ilog2() / 8);
-            let first = cell(columns.trailing_zeros(), cells.trailing_zeros() / 8);
-            Some(Rect::from_corners(first, last))
+            // The `?` skips an empty block.
+            let bottom_right = cell(columns.checked_ilog2()?, cells.ilog2() / 8);
+            let top_left = cell(columns.trailing_zeros(), cells.trailing_zeros() / 8);
+            Some(Rect::from_corners(top_left, bottom_right))
         });
         Rect::bounding_box_of(rects).map(Bounds::from)
     }
@@ -455,9 +473,12 @@ impl Stepper for ChangeEngine {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
         meter.spend(WORK_PER_CALL)?;
         let pause_at = meter.spent() + goal.work;
-        step_toward(goal, meter, |generations, meter| match self.awake.is_empty() {
-            true => Ok(generations.clone()),
-            false => self.advance(generations.saturating_u64(), pause_at, meter).map(Count::from),
+        step_toward(goal, meter, |generations, meter| {
+            if self.awake.is_empty() {
+                // No cell will ever change again.
+                return Ok(generations.clone());
+            }
+            self.advance(generations.saturating_u64(), pause_at, meter).map(Count::from)
         })
     }
 
@@ -512,6 +533,7 @@ impl Stepper for ChangeEngine {
     }
 
     fn tiles(&self) -> f64 {
+        // `auto` counts in tiles of 64x64 cells.
         (self.squares.len() * SIDE * SIDE) as f64 / (64.0 * 64.0)
     }
 

@@ -2,15 +2,15 @@
 //! cells at once.
 //!
 //! The rule is given as a decision [`Diagram`]. Each *level* of the diagram tests one cell of the
-//! 3x3 neighborhood. A node of that level has an *answer* for each state of the tested cell: a node
+//! 3x3 neighborhood. A node of that level has a *branch* for each state of the tested cell: a node
 //! of the next level or, at the last level, the next state of the center.
 //!
 //! Each cell of the row walks down the diagram in its own byte of a vector. At each level:
 //!
 //! 1. The tested cell's state is mapped to its *class*. States are in the same class if every node
-//!    of the level gives them the same answer.
-//! 2. The class is added to the byte, which holds the index of the current node's first answer.
-//! 3. The byte is replaced by the answer at the resulting index.
+//!    of the level gives them the same branch.
+//! 2. The class is added to the byte, which holds the index of the current node's first branch.
+//! 3. The byte is replaced by the branch at the resulting index.
 //!
 //! Steps 1 and 3 use the CPU's byte shuffle, which looks up every byte of a vector at once. A
 //! shuffle's table has only 16 entries, so a row costs one shuffle for every 16 entries of each
@@ -24,12 +24,12 @@ use crate::engine::states::neighborhood_cache::WORK_PER_CELL;
 use crate::pattern::states::block_of_planes;
 use crate::rule::{CENTER_INDEX, Diagram};
 
-/// The most answers that a level may have, since an index must fit in a byte.
-const MAX_ANSWERS_PER_LEVEL: usize = 256;
+/// The most branches that a level may have, since an index must fit in a byte.
+const MAX_BRANCHES_PER_LEVEL: usize = 256;
 
-/// A diagram with more answers than this is not reordered, since no order of its levels is likely
+/// A diagram with more branches than this is not reordered, since no order of its levels is likely
 /// to make it fit.
-const MAX_ANSWERS_TO_REORDER: usize = 4096;
+const MAX_BRANCHES_TO_REORDER: usize = 4096;
 
 /// The number of rows that are evaluated together, so that each table is loaded once for all of
 /// them.
@@ -49,14 +49,15 @@ impl ShuffleTable {
     #[inline(always)]
     fn look_up<L: Lanes>(&self, indexes: [L; ROWS_PER_GROUP]) -> [L; ROWS_PER_GROUP] {
         let mut found = [L::splat(0); ROWS_PER_GROUP];
-        // Every byte of `first` is the index of the current piece's first entry. The xor brings
-        // just the indexes in that piece below 16, and the shuffle gives 0 for all others.
-        let mut first = L::splat(0);
+        // Every byte of `piece_start` is the index of the current piece's first entry. The xor
+        // brings just the indexes in that piece below 16, and the shuffle gives 0 for all others.
+        let mut piece_start = L::splat(0);
         for piece in &self.0 {
             for row in 0..ROWS_PER_GROUP {
-                found[row] = found[row].or(indexes[row].xor(first).shuffle(piece));
+                found[row] = found[row].or(indexes[row].xor(piece_start).shuffle(piece));
             }
-            first = first.add(L::splat(0x1010_1010_1010_1010));
+            // Add 16 to every byte.
+            piece_start = piece_start.add(L::splat(0x1010_1010_1010_1010));
         }
         found
     }
@@ -68,9 +69,9 @@ struct ShuffleLevel {
     position: usize,
     /// The class of each state.
     classes: ShuffleTable,
-    /// For each node and class, the index of the first answer of a node in the next level. At the
+    /// For each node and class, the index of the first branch of a node in the next level. At the
     /// last level, the next state instead.
-    answers: ShuffleTable,
+    branches: ShuffleTable,
 }
 
 /// A rule compiled to byte shuffles.
@@ -86,7 +87,7 @@ impl ShuffleKernel {
     /// Compiles `diagram`, and reorders its levels if that is needed to make them fit. Reordering
     /// adds its cost to `work`, and stops when that reaches `max_work`.
     ///
-    /// Returns `None` if a level still has too many answers.
+    /// Returns `None` if a level still has too many branches.
     pub(super) fn new(
         mut diagram: Diagram,
         isa: Isa,
@@ -94,30 +95,37 @@ impl ShuffleKernel {
         max_work: Work,
     ) -> Option<Self> {
         let fits = |diagram: &Diagram| {
-            diagram.levels().iter().all(|level| level.size() <= MAX_ANSWERS_PER_LEVEL)
+            diagram.levels().iter().all(|level| level.size() <= MAX_BRANCHES_PER_LEVEL)
         };
-        if !fits(&diagram) && diagram.size() <= MAX_ANSWERS_TO_REORDER {
+        if !fits(&diagram) && diagram.size() <= MAX_BRANCHES_TO_REORDER {
             diagram.reorder(work, max_work);
         }
         if !fits(&diagram) {
             return None;
         }
         let levels = Vec::from_iter(diagram.levels().iter().enumerate().map(|(at, level)| {
-            // `examples` has one state of each class.
-            let (classes, examples) = level.classes();
-            let next_classes =
-                diagram.levels().get(at + 1).map_or(1, |next| next.classes().1.len());
-            let answers = level.nodes().flat_map(|node| examples.iter().map(|&state| node[state]));
+            // `representatives` has one state of each class.
+            let (classes, representatives) = level.classes();
+            // Each node of the next level has a branch for each of that level's classes, so its
+            // first branch is at its number times this count. The factor of 1 leaves a next state
+            // as it is.
+            let next_class_count = diagram.levels().get(at + 1).map_or(1, |next| {
+                let (_, representatives) = next.classes();
+                representatives.len()
+            });
+            let branches =
+                level.nodes().flat_map(|node| representatives.iter().map(|&state| node[state]));
             ShuffleLevel {
                 position: level.position(),
                 classes: ShuffleTable::new(classes.into_iter()),
-                answers: ShuffleTable::new(
-                    answers.map(|answer| (usize::from(answer) * next_classes) as u8),
+                branches: ShuffleTable::new(
+                    branches.map(|branch| (usize::from(branch) * next_class_count) as u8),
                 ),
             }
         }));
+        // A row takes one shuffle for each piece of each table, at about three to a unit of work.
         let pieces: usize =
-            levels.iter().map(|level| level.classes.0.len() + level.answers.0.len()).sum();
+            levels.iter().map(|level| level.classes.0.len() + level.branches.0.len()).sum();
         Some(Self { levels, work_per_row: 2 + pieces as Work / 3, isa })
     }
 
@@ -145,7 +153,8 @@ impl ShuffleKernel {
         rows: [u8; ROWS_PER_GROUP],
     ) -> [L; ROWS_PER_GROUP] {
         let mut nodes = [L::splat(0); ROWS_PER_GROUP];
-        for ShuffleLevel { position, classes, answers } in &self.levels {
+        for ShuffleLevel { position, classes, branches } in &self.levels {
+            // The initial value is a placeholder, which the loop overwrites.
             let mut states = nodes;
             for (states, row) in states.iter_mut().zip(rows) {
                 *states = load(square, row, *position);
@@ -153,7 +162,7 @@ impl ShuffleKernel {
             for (node, class) in nodes.iter_mut().zip(classes.look_up(states)) {
                 *node = node.add(class);
             }
-            nodes = answers.look_up(nodes);
+            nodes = branches.look_up(nodes);
         }
         nodes
     }
@@ -164,7 +173,8 @@ impl ShuffleKernel {
 #[inline(always)]
 fn load<L: Lanes>(square: &ByteSquare, row: u8, position: usize) -> L {
     let mut band = Band::default();
-    let states = &square.rows[usize::from(row) + position / 3 - 1][position % 3..][..SIDE];
+    let (y, first_column) = (usize::from(row) + position / 3 - 1, position % 3);
+    let states = &square.rows[y][first_column..][..SIDE];
     bytemuck::bytes_of_mut(&mut band).copy_from_slice(states);
     L::from_bands(|_| band)
 }
@@ -185,7 +195,9 @@ impl KernelJob for ShuffleJob<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self) -> Option<LineMasks> {
         let Self { shuffles, square, index, changes, work } = self;
-        // Collect the `count` rows that have dirty cells. Row 1 pads the last group.
+        // Collect the `count` rows that have dirty cells. The loop writes every row but counts only
+        // the dirty ones, which saves an `if`. The entries after those are valid rows too, and pad
+        // the last group.
         let mut rows = [1; SIDE];
         let mut count = 0;
         let mut dirty_cells = 0;
@@ -204,16 +216,20 @@ impl KernelJob for ShuffleJob<'_> {
         square.clear_dirty();
 
         // Evaluating a cell that is not dirty is harmless, since the rule leaves it unchanged. But
-        // positions beyond the grid's edge must be masked out.
+        // positions beyond the grid's edge must be masked out. Expand each column's bit to a byte
+        // of 1 or 0, and then to `0xff` or 0. Only the first 32 bytes are needed.
         let is_inside = block_of_planes([square.inside.columns >> 1].into_iter());
-        let inside: [Band; 2] = bytemuck::must_cast(is_inside.map(u8::wrapping_neg));
-        let inside = L::from_bands(|_| inside[0]);
+        let [inside_bytes, _]: [Band; 2] = bytemuck::must_cast(is_inside.map(u8::wrapping_neg));
+        let inside = L::from_bands(|_| inside_bytes);
         let mut lines = LineMasks::default();
         for (first, &group) in (0..count).step_by(ROWS_PER_GROUP).zip(rows.as_chunks().0) {
             let next = shuffles.next_states::<L>(square, group);
+            // `take` leaves out the padding.
             for (row, next) in group.into_iter().zip(next).take(count - first) {
                 let old: L = load(square, row, CENTER_INDEX);
                 let difference = old.xor(next).and(inside);
+                // The cast keeps one copy of the 32 cells, and the shift numbers the columns from
+                // 1.
                 let columns = u64::from(difference.nonzero_bytes() as u32) << 1;
                 if columns != 0 {
                     let states = bytemuck::must_cast(old.xor(difference).bands()[0]);

@@ -40,7 +40,8 @@ pub(super) struct DependentMasks([[u64; 3]; 3]);
 impl DependentMasks {
     /// Builds the masks from the rule's neighborhood, given as 3x3 flags in reading order.
     pub(super) fn new(neighborhood: [bool; 9]) -> Self {
-        // The cell to the east depends on the center if the rule reads the cell to the west.
+        // The cell to the east depends on the center if the rule reads the cell to the west, and so
+        // on. Position `8 - at` is opposite `at`.
         let mask = |at: usize| if neighborhood[8 - at] { u64::MAX } else { 0 };
         Self([0, 3, 6].map(|row| [0, 1, 2].map(|column| mask(row + column))))
     }
@@ -119,6 +120,8 @@ impl ByteSquare {
     /// Marks as dirty the cells that depend on `columns` of `row`.
     #[inline(always)]
     pub(super) fn wake(&mut self, row: u8, columns: u64, dependents: &DependentMasks) {
+        // With the offset of 1 in `dirty` and `dirty_rows`, three entries from `row` are the row
+        // above, this row and the row below.
         for (dirty, [west, own, east]) in self.dirty[row.into()..][..3].iter_mut().zip(dependents.0)
         {
             *dirty |= (columns >> 1 & west) | (columns & own) | (columns << 1 & east);
@@ -145,6 +148,7 @@ impl ByteSquare {
         predicate: impl Fn(State) -> bool + Copy,
     ) -> impl Iterator<Item = CellRef> {
         set_bit_indexes(self.inside.rows).flat_map(move |row| {
+            // A bit for each state that satisfies `predicate`, with column 0 in bit 0.
             let states = self.rows[row as usize].iter().rev();
             let columns = states.fold(0, |all, &state| all << 1 | u64::from(predicate(state)));
             set_bit_indexes(columns & self.inside.columns)
@@ -182,8 +186,9 @@ impl ByteSquare {
     /// [`NeighborhoodCache::next_state`] takes.
     #[inline(always)]
     pub(super) fn around(&self, offset: usize) -> [u32; 3] {
-        let window = &self.rows.as_flattened()[offset - STRIDE - 1..][..2 * STRIDE + 4];
-        let word = |at: usize| u32::from_le(bytemuck::pod_read_unaligned(&window[at..at + 4]));
+        let from_northwest = &self.rows.as_flattened()[offset - STRIDE - 1..][..2 * STRIDE + 4];
+        let word =
+            |at: usize| u32::from_le(bytemuck::pod_read_unaligned(&from_northwest[at..at + 4]));
         [word(0), word(STRIDE), word(2 * STRIDE)]
     }
 
@@ -200,7 +205,8 @@ impl ByteSquare {
     ) -> LineMasks {
         let mut lines = LineMasks::default();
         let work_before = *work;
-        for y in set_bit_indexes(std::mem::take(&mut self.dirty_rows) >> 1 & self.inside.rows) {
+        let dirty_rows = std::mem::take(&mut self.dirty_rows) >> 1 & self.inside.rows;
+        for y in set_bit_indexes(dirty_rows) {
             let row = y as usize;
             let dirty = std::mem::take(&mut self.dirty[row + 1]) & self.changeable[row];
             if dirty == 0 {
@@ -208,11 +214,14 @@ impl ByteSquare {
             }
             // Build the change in place at the end of the list, and drop it again if no cell
             // changed.
-            let count = changes.len();
+            let change_index = changes.len();
             changes.push(self.row_change(index, y as u8, 0));
-            let change = &mut changes[count];
-            let mut columns = 0;
+            let change = &mut changes[change_index];
+            // Bit `x` stands for column `x + 1`. So `x` is the cell's index in `change.states`, and
+            // also the column of its west neighbor.
+            let mut changed = 0;
             for x in set_bit_indexes(dirty >> 1) {
+                // The `%` changes nothing, but lets the compiler omit bounds checks.
                 let x = x as usize % SIDE;
                 let word = |row: usize| {
                     u32::from_le(bytemuck::pod_read_unaligned(&self.rows[row][x..x + 4]))
@@ -220,12 +229,13 @@ impl ByteSquare {
                 let around = [word(row - 1), word(row), word(row + 1)];
                 let state = cache.next_state(around, work);
                 change.states[x] = state;
-                columns |= u64::from(state != (around[1] >> 8) as State) << x;
+                let old_state = (around[1] >> 8) as State;
+                changed |= u64::from(state != old_state) << x;
             }
-            change.columns = columns << 1;
-            changes.truncate(count + usize::from(columns != 0));
-            lines.columns |= columns << 1;
-            lines.rows |= u64::from(columns != 0) << y;
+            change.columns = changed << 1;
+            changes.truncate(change_index + usize::from(changed != 0));
+            lines.columns |= changed << 1;
+            lines.rows |= u64::from(changed != 0) << y;
             *work += WORK_PER_ROW;
         }
         self.prefers_shuffles = *work - work_before > self.shuffle_work;
@@ -249,9 +259,11 @@ impl ByteSquare {
     ) -> LineMasks {
         let mut lines = LineMasks::default();
         for y in set_bit_indexes(self.inside.rows) {
+            // A bit for each nonzero state, with column 0 in bit 0.
             let states = self.rows[y as usize].iter().rev();
-            let columns = states.fold(0, |all, &state| all << 1 | u64::from(state != 0));
-            if let columns @ 1.. = columns & self.inside.columns {
+            let nonzero = states.fold(0, |all, &state| all << 1 | u64::from(state != 0));
+            let columns = nonzero & self.inside.columns;
+            if columns != 0 {
                 self.changeable[y as usize] |= columns;
                 changes.push(self.row_change(index, y as u8, columns));
                 lines.columns |= columns;
@@ -302,11 +314,13 @@ impl ByteSquare {
         positions.points().map(move |at| {
             let (left, top) = (8 * at.x as usize + 1, 8 * at.y as usize + 1);
             let is_on_grid: [u8; 8] = std::array::from_fn(|dx| (columns >> (left + dx) & 1) as u8);
+            // Turn each byte of 1 into `0xff`.
             let column_mask = u64::from_ne_bytes(is_on_grid) * 0xff;
             let block: [u64; 8] = std::array::from_fn(|dy| {
                 let states: u64 =
                     bytemuck::pod_read_unaligned(&self.rows[top + dy][left..left + 8]);
-                (states & column_mask) * (rows >> (top + dy) & 1)
+                let is_row_on_grid = rows >> (top + dy) & 1;
+                (states & column_mask) * is_row_on_grid
             });
             (
                 Point::new(BLOCKS_PER_SIDE * x + at.x, BLOCKS_PER_SIDE * y + at.y),

@@ -20,6 +20,7 @@ const GRIDS: [&str; 9] =
 
 /// Generates the text of a random rule table, with one of several neighborhoods and symmetries.
 fn tables() -> impl Strategy<Value = String> {
+    // Each neighborhood's name, its number of neighbors, and a symmetry.
     let shapes = vec![
         ("Moore", 8, "none"),
         ("Moore", 8, "rotate4reflect"),
@@ -30,6 +31,8 @@ fn tables() -> impl Strategy<Value = String> {
         ("vonNeumann", 4, "rotate4"),
         ("oneDimensional", 2, "reflect"),
     ];
+    // Each transition has the cell's own state, up to eight inputs for its neighbors, and the next
+    // state.
     let lines = vec((0..60u8, vec(0..240u8, 8), 0..60u8), 4..14);
     (select(shapes), select(vec![3, 4, 5, 20]), lines).prop_map(
         |((shape, count, symmetry), states, lines)| {
@@ -72,20 +75,23 @@ fn table_header(states: u8, shape: &str, symmetry: &str) -> String {
 /// clockwise from north or, if `is_diagonal` is set, from northeast.
 fn ant(turns: [u8; 2], is_diagonal: bool) -> String {
     let mut text = table_header(10, "Moore", "none");
-    let inputs = |place: u8, state: u8| {
+    // The eight neighbors of a transition: `state` at `position`, counted clockwise from north, and
+    // any state elsewhere.
+    let inputs = |position: u8, state: u8| {
         String::from_iter(
-            (0..8).map(|at| if at == place { format!("{state},") } else { format!("v{at},") }),
+            (0..8).map(|at| if at == position { format!("{state},") } else { format!("v{at},") }),
         )
     };
     for state in 2..10 {
-        let heading = (state - 2) % 4;
-        text += &format!("{state},{}{}\n", inputs(8, 0), 1 - (state - 2) / 4);
+        let (color_under_ant, heading) = ((state - 2) / 4, (state - 2) % 4);
+        // The ant leaves its cell, and flips the color. There is no position 8, so any neighbors
+        // match.
+        text += &format!("{state},{}{}\n", inputs(8, 0), 1 - color_under_ant);
+        // The cell ahead has the ant as its neighbor on the side opposite the heading.
+        let ant_position = (2 * heading + 4 + u8::from(is_diagonal)) % 8;
         for (color, turn) in (0..).zip(turns) {
             let next = 2 + 4 * color + (heading + turn) % 4;
-            text += &format!(
-                "{color},{}{next}\n",
-                inputs((2 * heading + 4 + u8::from(is_diagonal)) % 8, state)
-            );
+            text += &format!("{color},{}{next}\n", inputs(ant_position, state));
         }
     }
     text
@@ -113,10 +119,11 @@ fn load(
 
 /// Advances `engine`, and returns its cells.
 fn advance(engine: &mut dyn Stepper, generations: u64, meter: &mut Meter<'_>) -> Arc<StateTree> {
-    let mut left = Count::from(generations);
-    while !left.is_zero() {
-        left.0 -=
-            engine.step(&Goal { generations: &left, odd: false, work: 3000 }, meter).unwrap().0;
+    let mut remaining = Count::from(generations);
+    while !remaining.is_zero() {
+        let goal = Goal { generations: &remaining, odd: false, work: 3000 };
+        let done = engine.step(&goal, meter).unwrap();
+        remaining.0 -= done.0;
     }
     let CellTree::States(cells) = engine.to_tree(None, meter).unwrap() else { panic!("no states") };
     cells
@@ -185,7 +192,8 @@ proptest! {
 #[test]
 fn an_ant_is_active_only_in_its_own_cell_and_behind_the_one_ahead() {
     let diagram = rule_of(&ant([1, 3], false), "").diagram(&mut 0, Work::MAX).unwrap();
-    // The ant of state 2 heads north, so it is the south neighbor of the cell ahead.
+    // States 0 and 1 are passive. The ant of state 2 heads north, so it is the south neighbor
+    // (position 7) of the cell ahead. Position 4 is the center.
     assert_eq!(diagram.active_positions(&mut 0)[..3], [0, 0, 1 << 4 | 1 << 7]);
 }
 

@@ -55,7 +55,7 @@ use patch::{BLOCKS, PATCH_BYTES, PATCHES, Patch, PatchMap, SIDE, TilingKey};
 use plan::SumPlan;
 use strips::{AlignedBuffer, RowView, STRIP, array_at};
 use window::{MIN_PARALLEL_WORK, WindowPlanner, ZoneBoxes};
-use worker::{GenerationInputs, PatchChange, WindowWorker, next_length, tasks};
+use worker::{GenerationInputs, PatchChange, WindowWorker, next_states_bytes, tasks};
 
 use super::blocks::{BlockVisitor, StateTiles, tiles_near};
 use super::{check_cell_in_range, check_loadable};
@@ -130,7 +130,7 @@ impl PatchEngine {
             workers: vec![WindowWorker::default()],
             next: AlignedBuffer::default(),
         };
-        // Copying reads whole strips, so the block needs spare bytes after it.
+        // Copying reads whole strips of 32 cells, so the block needs spare bytes after it.
         let mut padded = [0; 64 + STRIP];
         for (at, block) in cells.blocks_in(Rect::ALL) {
             meter.spend(LOAD_WORK_PER_BLOCK)?;
@@ -171,7 +171,8 @@ impl PatchEngine {
 
     /// Returns the bytes that would be in use with `patches` patches and a snapshot of them.
     fn memory_with_snapshot(&self, patches: usize) -> u64 {
-        self.scratch_bytes() + patches as u64 * (BYTES_PER_PATCH + 64 * BYTES_PER_STATE_BLOCK)
+        const SNAPSHOT_BYTES_PER_PATCH: u64 = 8 * 8 * BYTES_PER_STATE_BLOCK;
+        self.scratch_bytes() + patches as u64 * (BYTES_PER_PATCH + SNAPSHOT_BYTES_PER_PATCH)
     }
 
     /// Returns the bytes allocated for the plan and the working buffers.
@@ -191,19 +192,21 @@ impl PatchEngine {
     ) -> Result<()> {
         self.planner.plan(&self.changed, &self.patches, &self.grid, &self.plan, meter)?;
         if self.planner.windows.iter().any(|window| window.work(&self.plan) >= MIN_PARALLEL_WORK) {
-            let count = *self.thread_count.get_or_insert_with(|| self.threads.run(|count| count));
-            self.planner.divide(count, &self.patches, &self.grid, &self.plan);
+            let thread_count =
+                *self.thread_count.get_or_insert_with(|| self.threads.run(|count| count));
+            self.planner.divide(thread_count, &self.patches, &self.grid, &self.plan);
         }
         self.step_windows(is_odd, allowance, meter)?;
         // Allocate everything before the first write, so that writing cannot fail.
-        let mut changes = 0;
+        let mut change_count = 0;
         for worker in 0..self.workers.len() {
-            changes += self.workers[worker].changes.len();
+            change_count += self.workers[worker].changes.len();
             for change in 0..self.workers[worker].changes.len() {
                 self.add_patch(self.workers[worker].changes[change].key, meter)?;
             }
         }
-        self.changed.clear_for(if self.alternates { self.patches.len() } else { changes })?;
+        let box_count = if self.alternates { self.patches.len() } else { change_count };
+        self.changed.clear_for(box_count)?;
         self.isa.run(WriteJob(self));
         if self.alternates {
             self.mark_all_changed();
@@ -220,44 +223,48 @@ impl PatchEngine {
         allowance: &Allowance,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
-        let mut length = 0usize;
+        let mut next_bytes = 0usize;
         let mut work = 0;
-        let mut worker_bytes = 0;
+        let mut max_worker_bytes = 0;
         for window in &self.planner.windows {
-            length = length.saturating_add(next_length(window));
+            next_bytes = next_bytes.saturating_add(next_states_bytes(window));
             work += window.work(&self.plan);
-            worker_bytes = worker_bytes.max(WindowWorker::max_bytes_for(window, &self.plan));
+            max_worker_bytes =
+                max_worker_bytes.max(WindowWorker::max_bytes_for(window, &self.plan));
         }
         meter.spend(work)?;
-        let without_workers = self.memory_with_snapshot(self.patches.len())
-            + AlignedBuffer::allocation_for(length).saturating_sub(self.next.bytes().len() as u64);
+        // The bytes that would be in use once `next` has grown, but before any worker's buffers
+        // have.
+        let base_bytes = self.memory_with_snapshot(self.patches.len())
+            + AlignedBuffer::allocation_for(next_bytes)
+                .saturating_sub(self.next.bytes().len() as u64);
         // The bytes that would be in use if `count` workers each took the largest window.
         let memory_with = |count: usize, workers: &[WindowWorker]| {
             let held = (0..count).map(|index| workers.get(index).map_or(0, WindowWorker::bytes));
-            without_workers + held.map(|held| worker_bytes.saturating_sub(held)).sum::<u64>()
+            base_bytes + held.map(|held| max_worker_bytes.saturating_sub(held)).sum::<u64>()
         };
         meter.require_memory(memory_with(1, &self.workers))?;
 
         let Self { patches, rule, plan, grid, isa, threads, planner, workers, next, .. } = self;
-        let generation =
-            GenerationInputs { rule, plan, grid, patches, isa: *isa, is_odd, allowance };
-        let tasks = tasks(&planner.windows, next.at_least(length)?);
+        let inputs = GenerationInputs { rule, plan, grid, patches, isa: *isa, is_odd, allowance };
+        let tasks = tasks(&planner.windows, next.at_least(next_bytes)?);
         for worker in &mut *workers {
             worker.changes.clear();
         }
         if work < MIN_PARALLEL_WORK || planner.windows.len() < 2 {
-            return workers[0].step_all(&generation, tasks);
+            return workers[0].step_all(&inputs, tasks);
         }
         let tasks = Mutex::new(tasks);
         let meter = &*meter;
         let outcome = Mutex::new(Ok(()));
-        threads.run(|count| {
+        threads.run(|thread_count| {
             let fits = |&count: &usize| meter.has_memory_for(memory_with(count, workers));
-            let count = (2..=count.min(planner.windows.len())).rev().find(fits).unwrap_or(1);
-            workers.resize_with(count.max(workers.len()), WindowWorker::default);
-            for_each(&mut workers[..count], &|worker| {
+            let max_workers = thread_count.min(planner.windows.len());
+            let worker_count = (2..=max_workers).rev().find(fits).unwrap_or(1);
+            workers.resize_with(worker_count.max(workers.len()), WindowWorker::default);
+            for_each(&mut workers[..worker_count], &|worker| {
                 let shared_queue = std::iter::from_fn(|| lock_with_backoff(&tasks).next());
-                if let Err(error) = worker.step_all(&generation, shared_queue) {
+                if let Err(error) = worker.step_all(&inputs, shared_queue) {
                     *lock_with_backoff(&outcome) = Err(error);
                 }
             });
@@ -308,9 +315,11 @@ impl Stepper for PatchEngine {
         meter.spend(WORK_PER_CALL)?;
         while done < wanted && (done == 0 || meter.spent() < pause_at) {
             if self.changed.is_empty() {
+                // No cell will ever change again.
                 return Ok(goal.generations.clone());
             }
-            match self.advance(goal.odd != (done % 2 == 1), &allowance, meter) {
+            let is_odd = goal.odd != (done % 2 == 1);
+            match self.advance(is_odd, &allowance, meter) {
                 Ok(()) => done += 1,
                 Err(error) if done == 0 => return Err(error),
                 // Report the generations that were completed. The next call will hit the error

@@ -12,35 +12,38 @@ pub(super) type TilingKey = [i64; 2];
 /// The stored patches, by their keys in [`PATCHES`].
 pub(super) type PatchMap = HashMap<TilingKey, Patch>;
 
-/// A division of the plane into equal squares. The field is the base-2 logarithm of their side.
+/// A division of the plane into equal squares.
 #[derive(Clone, Copy)]
-pub(super) struct Tiling(pub(super) u32);
+pub(super) struct Tiling {
+    /// The base-2 logarithm of the side of a square.
+    pub(super) log_side: u32,
+}
 
 /// The tiling into blocks of 8x8 cells.
-pub(super) const BLOCKS: Tiling = Tiling(3);
+pub(super) const BLOCKS: Tiling = Tiling { log_side: 3 };
 
 /// The tiling into patches of 64x64 cells.
-pub(super) const PATCHES: Tiling = Tiling(6);
+pub(super) const PATCHES: Tiling = Tiling { log_side: 6 };
 
 /// The width and height of a patch in cells.
-pub(super) const SIDE: usize = 1 << PATCHES.0;
+pub(super) const SIDE: usize = 1 << PATCHES.log_side;
 
-/// The bytes that a patch allocates: its cells, and padding so that a whole strip can be read from
-/// any cell.
+/// The bytes that a patch allocates: its cells, and padding so that a whole [strip](super::strips)
+/// can be read from any cell.
 pub(super) const PATCH_BYTES: usize = SIDE * SIDE + STRIP;
 
 impl Tiling {
     /// Returns the key of the square that holds the cell (`x`, `y`).
     #[inline]
     pub(super) fn key(self, x: i64, y: i64) -> TilingKey {
-        [x >> self.0, y.wrapping_sub(1) >> self.0]
+        [x >> self.log_side, y.wrapping_sub(1) >> self.log_side]
     }
 
     /// Returns the cells of the square with this key.
     #[inline]
     pub(super) fn rect(self, [x, y]: TilingKey) -> Rect {
-        let corner = Point::new(x << self.0, (y << self.0) + 1);
-        let last = (1 << self.0) - 1;
+        let corner = Point::new(x << self.log_side, (y << self.log_side) + 1);
+        let last = (1 << self.log_side) - 1;
         Rect::from_corners(corner, (corner.x + last, corner.y + last))
     }
 
@@ -65,15 +68,17 @@ impl Iterator for TilingParts {
     #[inline(always)]
     fn next(&mut self) -> Option<(TilingKey, Rect)> {
         let Self { tiling, rect, next: first } = *self;
-        let mask = (1 << tiling.0) - 1;
+        let mask = (1 << tiling.log_side) - 1;
         if first.y > rect.bottom() {
             return None;
         }
+        // Setting the low bits gives the square's last column or row. Rows are offset by 1.
         let right = rect.right().min(first.x | mask);
         let bottom = rect.bottom().min(((first.y - 1) | mask) + 1);
-        self.next = match right == rect.right() {
-            true => Point::new(rect.left(), bottom + 1),
-            false => Point::new(right + 1, first.y),
+        self.next = if right == rect.right() {
+            Point::new(rect.left(), bottom + 1)
+        } else {
+            Point::new(right + 1, first.y)
         };
         Some((tiling.key(first.x, first.y), Rect::from_corners(first, (right, bottom))))
     }
@@ -121,6 +126,7 @@ impl Patch {
     #[inline(always)]
     pub(super) fn update_bounds_and_population(&mut self, rect: Rect) {
         let rect = self.occupied.map_or(rect, |occupied| occupied.hull(rect));
+        // With a pitch of 0, every row of this view is the same empty one.
         let empty = RowView { cells: &[0; SIDE], pitch: 0 };
         let found = compare(rect, self.rows_from(rect.left(), rect.top()), empty);
         self.occupied = found.map(|(occupied, _)| occupied);

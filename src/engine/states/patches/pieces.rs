@@ -32,7 +32,8 @@ pub(super) fn pieces(rect: Rect, grid: &Grid) -> impl Iterator<Item = GridPiece>
     let whole = grid.rect();
     let (width, height) = (i64::from(grid.width), i64::from(grid.height));
     let wraps = grid.topology != Topology::Plane && !whole.contains_rect(rect);
-    GRID_COPIES[..if wraps { 9 } else { 1 }].iter().filter_map(move |[across, down]| {
+    let copies = if wraps { &GRID_COPIES[..] } else { &GRID_COPIES[..1] };
+    copies.iter().filter_map(move |[across, down]| {
         let shift = Point::new(across * width, down * height);
         Some(GridPiece { rect: moved(rect, -shift.x, -shift.y).intersection(whole)?, shift })
     })

@@ -93,7 +93,8 @@ pub(super) struct SumPlan {
     /// The size of the integers that hold sums: 1, 2 or 4 bytes. The arithmetic wraps, but the size
     /// is large enough to keep all possible sums distinct.
     pub(super) sum_bytes: usize,
-    /// The formula for every cell of a square grid, or for the upright cells of a triangular one.
+    /// The formula for every cell of a square or hexagonal grid, or for the upright cells of a
+    /// triangular one.
     pub(super) upright: SumFormula,
     /// The formula for the upside-down cells of a triangular grid.
     pub(super) upside_down: Option<SumFormula>,
@@ -107,35 +108,42 @@ pub(super) struct SumPlan {
 
 impl SumPlan {
     pub(super) fn new(rule: &RangeRule, meter: &mut Meter<'_>) -> Result<Self> {
-        let [least, greatest] = rule.possible_sums(0);
-        let sum_bytes = match greatest - least + 1 {
+        // A cell's own state shifts both bounds equally, so state 0 serves for all.
+        let [min_sum, max_sum] = rule.possible_sums(0);
+        let sum_bytes = match max_sum - min_sum + 1 {
             ..=0xff => 1,
             0x100..=0xffff => 2,
             _ => 4,
         };
         let sums_to_live = [false, true].map(|is_odd| rule.sums_to_live(is_odd));
         let births = sums_to_live.iter().flat_map(|[births, _]| births.intervals());
+        // The least magnitude of a sum that causes a birth, if any does.
         let min_birth_sum = births.map(|&[first, last]| first.abs().min(last.abs())).min();
         let max_state_weight = rule.state_weights().map(i32::abs).max().unwrap_or(1);
 
-        let mut weights = WeightGrid::new(rule, false, meter)?;
+        let mut weights = WeightGrid::new(rule, Facing::Upright, meter)?;
         let allows_birth =
             |weight| min_birth_sum.is_some_and(|sum| weight * max_state_weight >= sum);
         let birth_margin = weights.birth_margin(allows_birth);
-        let sides = straight_sides(&rule.neighbors.shape);
-        let (upright, mut cost) = weights.cheapest(sides, sum_bytes);
+        let directions = straight_sides(&rule.neighbors.shape);
+        let (upright, mut cost) = weights.cheapest(directions, sum_bytes);
         let mut upside_down = None;
         if rule.neighbors.alternates_orientation() {
-            upside_down = Some(WeightGrid::new(rule, true, meter)?.cheapest(sides, sum_bytes).0);
+            let (formula, _) =
+                WeightGrid::new(rule, Facing::UpsideDown, meter)?.cheapest(directions, sum_bytes);
+            upside_down = Some(formula);
             cost *= 2;
         }
         // Pair the birth intervals with the survival intervals, and pad the shorter list with empty
         // ones.
-        let sums_to_live = sums_to_live.map(|step| {
-            let lists = step.each_ref().map(|sums| sums.intervals());
-            let interval = |&[first, last]: &[i32; 2]| [first as u32, last.abs_diff(first) + 1];
-            let pairs = 0..lists[0].len().max(lists[1].len()).max(1);
-            Vec::from_iter(pairs.map(|at| lists.map(|list| list.get(at).map_or([0, 0], interval))))
+        let sums_to_live = sums_to_live.map(|births_and_survivals| {
+            let lists @ [births, survivals] =
+                births_and_survivals.each_ref().map(|sums| sums.intervals());
+            let first_and_length =
+                |&[first, last]: &[i32; 2]| [first as u32, last.abs_diff(first) + 1];
+            let pair_count = births.len().max(survivals.len()).max(1);
+            let pair = |at: usize| lists.map(|list| list.get(at).map_or([0, 0], first_and_length));
+            Vec::from_iter((0..pair_count).map(pair))
         });
         Ok(Self {
             reach: weights.reach,
@@ -150,14 +158,17 @@ impl SumPlan {
         })
     }
 
-    /// Estimates the work of finding the sums and next states of `cells` cells.
+    /// Estimates the work of finding the sums and next states of `cells` cells, from the bytes that
+    /// are processed for each.
     pub(super) fn work(&self, cells: usize) -> Work {
-        cells as Work * (self.cost * self.sum_bytes + 24) as Work / 128
+        const FIXED_BYTES_PER_CELL: usize = 24;
+        const BYTES_PER_WORK: Work = 128;
+        cells as Work * (self.cost * self.sum_bytes + FIXED_BYTES_PER_CELL) as Work / BYTES_PER_WORK
     }
 
     /// Returns the shortest row length that a window's buffer may have. Running totals process a
-    /// whole strip of cells at once, so the previous cell in each downward direction must be at
-    /// least a strip earlier in the buffer.
+    /// whole [strip](super::strips) of cells at once, so the previous cell in each downward
+    /// direction must be at least a strip earlier in the buffer.
     pub(super) fn min_pitch(&self) -> usize {
         if self.formulas().any(|formula| formula.directions.contains(&ANTIDIAGONAL)) {
             2 * STRIP
@@ -180,16 +191,23 @@ impl SumPlan {
 
 impl StateWeights {
     fn of(rule: &RangeRule) -> Self {
-        let is_usual =
+        let counts_only_state_one =
             rule.state_weights().zip(0..).all(|(weight, state)| weight == i32::from(state == 1));
         match rule.states {
-            2 if is_usual => Self::States,
-            _ if is_usual => Self::OnlyStateOne,
+            2 if counts_only_state_one => Self::States,
+            _ if counts_only_state_one => Self::OnlyStateOne,
             _ => Self::Listed(Box::new(std::array::from_fn(|state| {
                 rule.state_weight(state as u8) as i8
             }))),
         }
     }
+}
+
+/// Which way a cell of a triangular grid points. The cells of other grids are all upright.
+#[derive(Clone, Copy, PartialEq)]
+enum Facing {
+    Upright,
+    UpsideDown,
 }
 
 /// A neighborhood's weights, or their differences, laid out in a square with a margin of
@@ -202,15 +220,16 @@ struct WeightGrid {
 }
 
 impl WeightGrid {
-    fn new(rule: &RangeRule, is_upside_down: bool, meter: &mut Meter<'_>) -> Result<Self> {
+    fn new(rule: &RangeRule, facing: Facing, meter: &mut Meter<'_>) -> Result<Self> {
         let reach = rule.neighbors.reach();
         let side = 2 * (reach as usize + OVERHANG) + 1;
-        meter.spend(4 * (side * side) as Work)?;
+        const WORK_PER_WEIGHT: Work = 4;
+        meter.spend(WORK_PER_WEIGHT * (side * side) as Work)?;
         let mut cells = Vec::new();
         cells.try_reserve_exact(side * side).map_err(out_of_memory)?;
         cells.resize(side * side, 0);
         for (dy, row) in (-reach..reach + 1).zip(cells.chunks_mut(side).skip(OVERHANG)) {
-            let dy = if is_upside_down { -dy } else { dy };
+            let dy = if facing == Facing::UpsideDown { -dy } else { dy };
             for (dx, cell) in (-reach..reach + 1).zip(&mut row[OVERHANG..]) {
                 *cell = rule.neighbors.weight(dx, dy) as i16;
             }
@@ -222,6 +241,7 @@ impl WeightGrid {
     /// the four sides, the weights at least that far from the center add up to a total that
     /// `is_enough` for a birth.
     fn birth_margin(&self, is_enough: impl Fn(i32) -> bool) -> usize {
+        // The total magnitude of the weights in each column and in each row.
         let mut columns = vec![0; self.side];
         let mut rows = vec![0; self.side];
         for (row, weights) in rows.iter_mut().zip(self.cells.chunks(self.side)) {
@@ -239,28 +259,35 @@ impl WeightGrid {
         (1..=self.reach).rev().find(is_reached).unwrap_or(0)
     }
 
-    /// Tries taking differences along each prefix of `sides`, and returns the cheapest formula and
-    /// its cost. The weights are left as that formula's terms.
-    fn cheapest(&mut self, sides: &'static [Direction], sum_bytes: usize) -> (SumFormula, usize) {
+    /// Tries taking differences along each prefix of `directions`, and returns the cheapest formula
+    /// and its cost, in the unit of [`SumPlan::cost`]. The weights are left as that formula's
+    /// terms.
+    fn cheapest(
+        &mut self,
+        directions: &'static [Direction],
+        sum_bytes: usize,
+    ) -> (SumFormula, usize) {
+        // The cost after taking differences along the first `taken` directions.
         let cost = |weights: &Self, taken: usize| {
             // A running total along a row costs the most, since each sum depends on the one beside
             // it.
-            let of_total = |&[_, dy]: &Direction| if dy == 0 { 6 + 8 / sum_bytes } else { 3 };
+            let cost_of_total = |&[_, dy]: &Direction| if dy == 0 { 6 + 8 / sum_bytes } else { 3 };
             // A term costs 1, or 2 if it needs a multiplication.
             let terms = weights.cells.iter().map(|weight| u32::from(weight.unsigned_abs().min(2)));
-            terms.sum::<u32>() as usize + sides[..taken].iter().map(of_total).sum::<usize>()
+            terms.sum::<u32>() as usize
+                + directions[..taken].iter().map(cost_of_total).sum::<usize>()
         };
         let mut best = (cost(self, 0), 0);
-        for (taken, &side) in (1..).zip(sides) {
-            self.take_differences(side);
+        for (taken, &direction) in (1..).zip(directions) {
+            self.take_differences(direction);
             best = best.min((cost(self, taken), taken));
         }
         let (lowest_cost, taken) = best;
-        let (directions, needless) = sides.split_at(taken);
-        for &side in needless {
-            self.undo_differences(side);
+        let (used, unused) = directions.split_at(taken);
+        for &direction in unused {
+            self.undo_differences(direction);
         }
-        (SumFormula { terms: self.terms(), directions }, lowest_cost)
+        (SumFormula { terms: self.terms(), directions: used }, lowest_cost)
     }
 
     /// Returns how far apart in `cells` two weights are that are one step apart in a direction.
@@ -288,13 +315,18 @@ impl WeightGrid {
     /// Lists the nonzero weights, grouped as in [`SumFormula::terms`].
     fn terms(&self) -> [Vec<SumTerm>; 3] {
         let mut terms = [const { Vec::new() }; 3];
-        let first = -(self.side as isize / 2);
-        let rows = (first..).zip(self.cells.chunks(self.side));
-        for (dy, row) in rows.filter(|(_, row)| row.iter().fold(0, |any, weight| any | weight) != 0)
-        {
-            for (dx, &weight) in (first..).zip(row).filter(|&(_, &weight)| weight != 0) {
-                let list = [1, -1].iter().position(|&unit| unit == weight).unwrap_or(2);
-                terms[list].push(SumTerm { dx, dy, weight });
+        let first_offset = -(self.side as isize / 2);
+        let rows = (first_offset..).zip(self.cells.chunks(self.side));
+        // Most rows have no terms, and this test skips them quickly.
+        let has_terms = |row: &[i16]| row.iter().fold(0, |any, weight| any | weight) != 0;
+        for (dy, row) in rows.filter(|(_, row)| has_terms(row)) {
+            for (dx, &weight) in (first_offset..).zip(row).filter(|&(_, &weight)| weight != 0) {
+                let group = match weight {
+                    1 => 0,
+                    -1 => 1,
+                    _ => 2,
+                };
+                terms[group].push(SumTerm { dx, dy, weight });
             }
         }
         terms

@@ -12,7 +12,8 @@ use crate::rule::State;
 /// The number of cells in a strip.
 pub(super) const STRIP: usize = 32;
 
-/// A reusable byte buffer that is aligned for fast vector loads.
+/// A reusable byte buffer that is aligned for fast vector loads. It is stored as `Band`s only for
+/// their alignment.
 #[derive(Default)]
 pub(super) struct AlignedBuffer(Vec<Band>);
 
@@ -86,6 +87,7 @@ pub(super) fn copy(rect: Rect, from: RowView<'_>, to: &mut [State], pitch: usize
             let new = *from.strip(x, y);
             let old = array_at_mut::<_, STRIP>(to, y * pitch + x);
             for at in 0..STRIP {
+                // Takes the new state where the mask is set, and keeps the old one elsewhere.
                 old[at] ^= (old[at] ^ new[at]) & mask[at];
             }
         }
@@ -99,8 +101,8 @@ pub(super) fn compare(rect: Rect, a: RowView<'_>, b: RowView<'_>) -> Option<(Rec
     let (width, height) = (rect.width() as usize, rect.height() as usize);
     // A bit for each row that differs, with the last row in the lowest bit.
     let mut rows = 0u64;
-    // The first and last columns that differ.
-    let mut columns = [usize::MAX, 0];
+    let mut first_column = usize::MAX;
+    let mut last_column = 0;
     let mut total = 0;
     for x in (0..width).step_by(STRIP) {
         let mask = mask(width - x);
@@ -119,23 +121,23 @@ pub(super) fn compare(rect: Rect, a: RowView<'_>, b: RowView<'_>) -> Option<(Rec
         }
         if rows_of_strip != 0 {
             // Find the strip's first and last columns that differ, from the zero bits at each end
-            // of `counts`.
+            // of `counts`. It is read as two halves of 128 bits, with 8 bits for each column.
             let [left, right] =
                 bytemuck::must_cast::<_, [[u8; 16]; 2]>(counts).map(u128::from_le_bytes);
-            let before =
+            let zeros_before =
                 if left == 0 { 128 + right.trailing_zeros() } else { left.trailing_zeros() };
-            let after = if right == 0 { 128 + left.leading_zeros() } else { right.leading_zeros() };
-            columns[0] = columns[0].min(x + before as usize / 8);
-            columns[1] = x + STRIP - 1 - after as usize / 8;
+            let zeros_after =
+                if right == 0 { 128 + left.leading_zeros() } else { right.leading_zeros() };
+            first_column = first_column.min(x + zeros_before as usize / 8);
+            last_column = x + STRIP - 1 - zeros_after as usize / 8;
             rows |= rows_of_strip;
             total += counts.iter().map(|&count| u32::from(count)).sum::<u32>();
         }
     }
     let corner =
         |x: usize, rows_below: u32| (rect.left() + x as i64, rect.bottom() - i64::from(rows_below));
-    let top = rows.checked_ilog2()?;
-    Some((
-        Rect::from_corners(corner(columns[0], top), corner(columns[1], rows.trailing_zeros())),
-        total,
-    ))
+    // The `?` returns if no row differs.
+    let top_left = corner(first_column, rows.checked_ilog2()?);
+    let bottom_right = corner(last_column, rows.trailing_zeros());
+    Some((Rect::from_corners(top_left, bottom_right), total))
 }

@@ -25,8 +25,8 @@ use crate::base::{Allowance, POLL_INTERVAL_WORK, Result};
 use crate::engine::kernel::{KernelJob, Lanes};
 use crate::rule::{State, next_state_with_decay};
 
-/// Terms are added up for this many bytes of sums at a time, so that pass may read and write up to
-/// this far beyond the end of a batch.
+/// Terms are added up for this many bytes of sums at a time, so adding them may read and write up
+/// to this far beyond the end of a batch.
 pub(super) const OVERRUN_BYTES: usize = 128;
 
 /// The approximate size of the sums of one batch.
@@ -56,12 +56,17 @@ impl_sum!(u8, u16, u32);
 /// Returns the number of rows in a batch, and the number of sums before a batch that a running
 /// total may need to read.
 fn batch_size(window: &StepWindow, plan: &SumPlan) -> (usize, usize) {
-    ((BATCH_BYTES / (window.pitch * plan.sum_bytes)).max(2), 2 * window.pitch)
+    let rows = (BATCH_BYTES / (window.pitch * plan.sum_bytes)).max(2);
+    // No direction reaches more than two rows back.
+    let look_back = 2 * window.pitch;
+    (rows, look_back)
 }
 
 /// Returns the bytes of working space that [`SumJob`] needs for `window`.
 pub(super) fn scratch_bytes_for(window: &StepWindow, plan: &SumPlan) -> usize {
     let (rows, look_back) = batch_size(window, plan);
+    // Space for two batches (the sums and the partial totals), the look-back before the sums, and a
+    // history for each direction.
     let sums = 2 * (rows * window.pitch + OVERRUN_BYTES) + (MAX_DIRECTIONS + 1) * look_back;
     sums * plan.sum_bytes
 }
@@ -105,22 +110,25 @@ impl SumJob<'_> {
         let Self { plan, formula, window, states, weights, is_odd, scratch, next, allowance } =
             self;
         let (rows, look_back) = batch_size(window, plan);
-        let batch = rows * window.pitch;
+        let batch_length = rows * window.pitch;
         let scratch: &mut [S] = bytemuck::cast_slice_mut(scratch);
-        let (sums, scratch) = scratch.split_at_mut(look_back + batch + OVERRUN_BYTES);
-        let (partial, histories) = scratch.split_at_mut(batch + OVERRUN_BYTES);
+        // A batch's sums start at `sums[look_back]`.
+        let (sums, scratch) = scratch.split_at_mut(look_back + batch_length + OVERRUN_BYTES);
+        let (partial, histories) = scratch.split_at_mut(batch_length + OVERRUN_BYTES);
 
+        // `first`, `end` and each batch's `start` are indexes in the window's buffer.
         let first = window.origin - window.rows_above * window.pitch;
         let end = window.origin + window.cells();
         let mut work = 0;
         let mut start = first;
         while start < end {
-            let length = batch.min(end - start);
+            let length = batch_length.min(end - start);
             let padded = &mut sums[look_back..][..length.next_multiple_of(GROUP)];
             add_terms::<S, GROUP>(&formula.terms, weights, start, window.pitch, padded);
             for (index, &[dx, dy]) in formula.directions.iter().enumerate() {
                 // A running total continues from the previous batch, so each direction saves its
-                // last totals in `history`, and restores them just before the next batch.
+                // last `distance` totals in `history`, and restores them just before the next
+                // batch. A total along the rows keeps a whole strip.
                 let distance = ((dy * window.pitch as isize + dx) as usize).max(STRIP);
                 let history = &mut histories[index * look_back..][..distance];
                 let sums = &mut sums[look_back - distance..look_back + length];
@@ -130,6 +138,7 @@ impl SumJob<'_> {
                     sums[..distance].copy_from_slice(history);
                 }
                 match (dx, dy) {
+                    // A direction along the rows has a step of 1 or 2 cells.
                     (1, 0) => total_across::<S, VECTOR, 1>(sums, partial),
                     (_, 0) => total_across::<S, VECTOR, 2>(sums, partial),
                     _ => total_down(sums, distance),
@@ -149,6 +158,7 @@ impl SumJob<'_> {
             work += plan.work(length);
             if work > POLL_INTERVAL_WORK {
                 work = 0;
+                // Check for a timeout or a cancellation. The 0 asks for no memory.
                 allowance.poll(0)?;
             }
         }
@@ -225,16 +235,21 @@ fn total_across<S: SumInt, const VECTOR: usize, const STEP: usize>(
     sums: &mut [S],
     partial: &mut [S],
 ) {
+    // Start with the last `STEP` totals of the previous batch, repeated to fill a vector.
     let mut totals: [S; VECTOR] = std::array::from_fn(|at| sums[STRIP - STEP + at % STEP]);
     // `totals` already includes everything before the batch, which must not be added again.
     *array_at_mut(sums, 0) = [S::default(); STRIP];
     let length = sums.len() - STRIP;
-    let (before, fours) = partial[..VECTOR + length].split_at_mut(VECTOR);
-    before.fill(S::default());
+    // Each element of `span_sums` adds up the values, `STEP` apart, among the four cells that end
+    // there.
+    let (before_batch, span_sums) = partial[..VECTOR + length].split_at_mut(VECTOR);
+    before_batch.fill(S::default());
     let views = shifted::<S, VECTOR, 4>(sums, STRIP, STEP, 4 / STEP, length);
-    for (index, fours) in fours.as_chunks_mut().0.iter_mut().enumerate() {
-        *fours = total_of(&views[..4 / STEP], index);
+    for (index, span_sums) in span_sums.as_chunks_mut().0.iter_mut().enumerate() {
+        *span_sums = total_of(&views[..4 / STEP], index);
     }
+    // The spans that end 0, 4, 8, ... cells back cover everything since the total one vector
+    // earlier.
     let views = shifted::<S, VECTOR, 8>(partial, VECTOR, 4, VECTOR / 4, length);
     for (index, sums) in sums[STRIP..].as_chunks_mut().0.iter_mut().enumerate() {
         add(&mut totals, &total_of(&views[..VECTOR / 4], index));
@@ -256,19 +271,19 @@ fn shifted<S, const VECTOR: usize, const MAX_COUNT: usize>(
     // Hide `step` from the compiler. If it can prove that the views overlap, it loads each sum once
     // and shuffles them, which is far slower.
     let step = black_box(step);
-    let mut lists = [&[][..]; MAX_COUNT];
-    for (back, list) in lists[..count].iter_mut().enumerate() {
-        *list = sums[start - back * step..][..length].as_chunks().0;
+    let mut views = [&[][..]; MAX_COUNT];
+    for (steps_back, view) in views[..count].iter_mut().enumerate() {
+        *view = sums[start - steps_back * step..][..length].as_chunks().0;
     }
-    lists
+    views
 }
 
-/// Adds up the vectors at `index` in all the `lists`.
+/// Adds up the vectors at `index` in all the `views`.
 #[inline(always)]
-fn total_of<S: SumInt, const VECTOR: usize>(lists: &[&[[S; VECTOR]]], index: usize) -> [S; VECTOR] {
+fn total_of<S: SumInt, const VECTOR: usize>(views: &[&[[S; VECTOR]]], index: usize) -> [S; VECTOR] {
     let mut total = [S::default(); VECTOR];
-    for list in lists {
-        add(&mut total, &list[index]);
+    for view in views {
+        add(&mut total, &view[index]);
     }
     total
 }
@@ -285,6 +300,7 @@ fn write_next_states<S: SumInt>(
     let Some((last, others)) = plan.sums_to_live[usize::from(is_odd)].split_last() else { return };
     let next = &mut next[..sums.len()];
     let state_count = plan.states;
+    // Most rules have a single pair of intervals, which takes just one loop.
     if others.is_empty() {
         let lives = interval_test(last);
         for ((next, &state), &sum) in next.iter_mut().zip(states).zip(sums) {
@@ -309,11 +325,12 @@ fn write_next_states<S: SumInt>(
 /// for state 0, and `survivals` for any other. An interval is `[first sum, length]`.
 #[inline(always)]
 fn interval_test<S: SumInt>([births, survivals]: &[[u32; 2]; 2]) -> impl Fn(State, S) -> bool {
-    let (first_birth, births) = (S::wrap(births[0]), S::wrap(births[1]));
-    let (first_survival, survivals) = (S::wrap(survivals[0]), S::wrap(survivals[1]));
+    let [first_birth, birth_count] = [S::wrap(births[0]), S::wrap(births[1])];
+    let [first_survival, survival_count] = [S::wrap(survivals[0]), S::wrap(survivals[1])];
     move |state, sum| {
-        let is_born = sum.wrapping_sub(&first_birth) < births;
-        let survives = sum.wrapping_sub(&first_survival) < survivals;
+        // A sum below the interval wraps to a large value, so one comparison tests both ends.
+        let is_born = sum.wrapping_sub(&first_birth) < birth_count;
+        let survives = sum.wrapping_sub(&first_survival) < survival_count;
         (is_born & (state == 0)) | (survives & (state != 0))
     }
 }

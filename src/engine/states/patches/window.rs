@@ -22,7 +22,8 @@ const FIXED_COST_IN_CELLS: u128 = 2048;
 
 /// Rectangles are merged up to this width and height, or up to six times the reach if that is more.
 /// Larger rectangles would leave too few to share among threads.
-const MAX_MERGED_SIZE: [u128; 2] = [512, 256];
+const MAX_MERGED_WIDTH: u128 = 512;
+const MAX_MERGED_HEIGHT: u128 = 256;
 
 /// The fixed work of stepping a window, in addition to the work for its cells.
 const WORK_PER_WINDOW: Work = 300;
@@ -42,7 +43,7 @@ pub(super) struct ZoneBoxes {
 
 impl ZoneBoxes {
     pub(super) fn new(reach: usize) -> Self {
-        let zones = Tiling(reach.next_power_of_two().ilog2().max(PATCHES.0));
+        let zones = Tiling { log_side: reach.next_power_of_two().ilog2().max(PATCHES.log_side) };
         Self { zones, boxes: HashMap::default() }
     }
 
@@ -91,8 +92,8 @@ pub(super) struct StepWindow {
     pub(super) occupied: Rect,
     /// The distance from one row to the next in the buffer, which is a multiple of [`STRIP`].
     pub(super) pitch: usize,
-    /// The number of rows above the target at which the running totals start. They must start where
-    /// all sums are 0.
+    /// The number of rows above the target at which the [running totals](super::plan) start. They
+    /// must start where all sums are 0.
     pub(super) rows_above: usize,
     /// The index of the target's top-left cell in the buffer.
     pub(super) origin: usize,
@@ -113,20 +114,25 @@ impl StepWindow {
                 }
             }
         }
+        // Trim the target to where a cell can be born, and then the cells to those within reach of
+        // what is left.
         let target = occupied?.grown(plan.birth_margin as u64).intersection(target)?;
         let occupied = occupied?.intersection(target.grown(plan.reach as u64))?;
 
         let reach = plan.reach as i64;
+        // The greatest horizontal distance between a target cell and a nonzero cell.
         let span = (target.right() - occupied.left()).max(occupied.right() - target.left());
         let pitch = ((span + reach + 1) as usize).next_multiple_of(STRIP).max(plan.min_pitch());
         // Nonzero sums to the left of the target are stored at the end of the previous row, so the
         // running totals must then start one row earlier.
         let starts_early = occupied.left() - reach < target.left();
         let mut rows_above = 0;
-        if plan.formulas().any(|formula| !formula.directions.is_empty()) {
+        let has_running_totals = plan.formulas().any(|formula| !formula.directions.is_empty());
+        if has_running_totals {
             rows_above =
                 (target.top() - occupied.top() + reach) as usize + usize::from(starts_early);
         }
+        // The first sum reads cells up to `margin` above it and to its left.
         let margin = plan.reach + OVERHANG;
         let origin = (rows_above + margin) * pitch + margin.next_multiple_of(STRIP);
         Some(Self { target, occupied, pitch, rows_above, origin })
@@ -150,7 +156,8 @@ impl StepWindow {
         WORK_PER_WINDOW + plan.work(self.rows_above * self.pitch + self.cells())
     }
 
-    /// Returns the length of the whole buffer.
+    /// Returns the length of the whole buffer, including the cells after the target that the last
+    /// sums read.
     pub(super) fn length(&self, plan: &SumPlan) -> usize {
         self.origin + self.cells() + plan.reach * (self.pitch + 1) + OVERHANG + OVERRUN_BYTES
     }
@@ -193,7 +200,7 @@ impl WindowPlanner {
             meter.spend(PLANNING_WORK_PER_BOX)?;
             // A grown box spans up to three zones along each axis. On a torus, it may span more
             // once it is split at a join.
-            reached.reserve(25)?;
+            reached.reserve(5 * 5)?;
             for piece in pieces(rect.grown(plan.reach as u64), grid) {
                 reached.add(piece.rect);
             }
@@ -203,18 +210,27 @@ impl WindowPlanner {
         targets.extend(reached.boxes.values());
 
         // Each rectangle needs its own margin, so merging nearby ones often saves work. Merge along
-        // the rows first, and then down the columns.
+        // the rows first, and then down the columns. `dedup_by` removes each rectangle that was
+        // merged into the one before.
         let zone = |rect: &Rect| reached.zones.key(rect.left(), rect.top());
-        meter.sort_by_key(targets, &|rect| (zone(rect)[1], rect.left()))?;
+        meter.sort_by_key(targets, &|rect| {
+            let [_, zone_row] = zone(rect);
+            (zone_row, rect.left())
+        })?;
         targets.dedup_by(|later, earlier| try_merge(earlier, *later, plan.reach));
-        meter.sort_by_key(targets, &|rect| (zone(rect)[0], rect.top()))?;
+        meter.sort_by_key(targets, &|rect| {
+            let [zone_column, _] = zone(rect);
+            (zone_column, rect.top())
+        })?;
         targets.dedup_by(|later, earlier| try_merge(earlier, *later, plan.reach));
 
         windows.clear();
         windows.try_reserve(targets.len()).map_err(out_of_memory)?;
         for &target in &*targets {
             meter.spend(PLANNING_WORK_PER_TARGET)?;
-            windows.extend(StepWindow::new(target, patches, grid, plan));
+            if let Some(window) = StepWindow::new(target, patches, grid, plan) {
+                windows.push(window);
+            }
         }
         Ok(())
     }
@@ -232,15 +248,15 @@ impl WindowPlanner {
         while windows.len() < threads {
             windows.sort_unstable_by_key(|window| window.work(plan));
             let Some(&whole) = windows.last() else { return };
-            let longest = |halves: &[Option<StepWindow>; 2]| {
+            let work_of_slower = |halves: &[Option<StepWindow>; 2]| {
                 halves.iter().flatten().map(|half| half.work(plan)).max().unwrap_or(0)
             };
-            let ways = halves(whole.target)
+            let splits = ways_to_halve(whole.target)
                 .map(|halves| halves.map(|half| StepWindow::new(half, patches, grid, plan)));
             // Each half needs its own margin, so at a long range it may take nearly as long as the
             // whole. Split only if the slower half saves at least a fifth of the time.
-            let is_worthwhile = |halves: &_| 5 * longest(halves) <= 4 * whole.work(plan);
-            match ways.filter(is_worthwhile).min_by_key(longest) {
+            let is_worthwhile = |halves: &_| 5 * work_of_slower(halves) <= 4 * whole.work(plan);
+            match splits.filter(is_worthwhile).min_by_key(work_of_slower) {
                 Some(halves) if whole.work(plan) >= MIN_PARALLEL_WORK => {
                     windows.pop();
                     windows.extend(halves.into_iter().flatten());
@@ -253,16 +269,20 @@ impl WindowPlanner {
 
 /// Returns the ways to cut `rect` in two: into left and right halves, and into top and bottom
 /// halves. A side of one cell is not cut.
-fn halves(rect: Rect) -> impl Iterator<Item = [Rect; 2]> {
-    let (first, last) = ((rect.left(), rect.top()), (rect.right(), rect.bottom()));
-    let x = rect.left() + (rect.width() / 2) as i64;
-    let y = rect.top() + (rect.height() / 2) as i64;
+fn ways_to_halve(rect: Rect) -> impl Iterator<Item = [Rect; 2]> {
+    let (left, right) = (rect.left(), rect.right());
+    let (top, bottom) = (rect.top(), rect.bottom());
+    let x = left + (rect.width() / 2) as i64;
+    let y = top + (rect.height() / 2) as i64;
+    // Each cut is the last cell of the first half, and the first cell of the second.
     let cuts = [
-        (x > first.0).then_some(((x - 1, last.1), (x, first.1))),
-        (y > first.1).then_some(((last.0, y - 1), (first.0, y))),
+        (x > left).then_some(((x - 1, bottom), (x, top))),
+        (y > top).then_some(((right, y - 1), (left, y))),
     ];
     let cuts = cuts.into_iter().flatten();
-    cuts.map(move |(end, start)| [Rect::from_corners(first, end), Rect::from_corners(start, last)])
+    cuts.map(move |(end, start)| {
+        [Rect::from_corners((left, top), end), Rect::from_corners(start, (right, bottom))]
+    })
 }
 
 /// Grows `first` to include `second`, if the result is not too large and costs no more to step than
@@ -273,8 +293,8 @@ fn try_merge(first: &mut Rect, second: Rect, reach: usize) -> bool {
     let margin = 2 * reach as u128;
     let cost =
         |rect: Rect| FIXED_COST_IN_CELLS + (rect.width() + margin) * (rect.height() + margin);
-    let is_worthwhile = both.width() <= MAX_MERGED_SIZE[0].max(3 * margin)
-        && both.height() <= MAX_MERGED_SIZE[1].max(3 * margin)
+    let is_worthwhile = both.width() <= MAX_MERGED_WIDTH.max(3 * margin)
+        && both.height() <= MAX_MERGED_HEIGHT.max(3 * margin)
         && cost(both) <= cost(*first) + cost(second);
     if is_worthwhile {
         *first = both;

@@ -66,6 +66,7 @@ pub(super) struct WindowWorker {
 impl WindowWorker {
     /// Returns the most bytes that a worker allocates to step `window`.
     pub(super) fn max_bytes_for(window: &StepWindow, plan: &SumPlan) -> u64 {
+        // The window's states, and its weights unless they are the same.
         let copies = if matches!(plan.state_weights, StateWeights::States) { 1 } else { 2 };
         let upside_down = if plan.upside_down.is_some() { window.cells() } else { 0 };
         let scratch = sums::scratch_bytes_for(window, plan);
@@ -82,28 +83,29 @@ impl WindowWorker {
     /// Steps each task's window in turn, and checks the budget periodically.
     pub(super) fn step_all<'a>(
         &mut self,
-        generation: &GenerationInputs<'_>,
+        inputs: &GenerationInputs<'_>,
         tasks: impl Iterator<Item = WindowTask<'a>>,
     ) -> Result<()> {
         let mut work = 0;
         for task in tasks {
-            work += task.window.work(generation.plan);
+            work += task.window.work(inputs.plan);
             if work > POLL_INTERVAL_WORK {
                 work = 0;
-                generation.allowance.poll(0)?;
+                // The 0 asks for no memory.
+                inputs.allowance.poll(0)?;
             }
-            self.step(generation, task)?;
+            self.step(inputs, task)?;
         }
         Ok(())
     }
 
     /// Finds the next states of one window, and appends its changes to `changes`.
-    fn step(&mut self, generation: &GenerationInputs<'_>, task: WindowTask<'_>) -> Result<()> {
-        let &GenerationInputs { plan, isa, is_odd, allowance, .. } = generation;
+    fn step(&mut self, inputs: &GenerationInputs<'_>, task: WindowTask<'_>) -> Result<()> {
+        let &GenerationInputs { plan, isa, is_odd, allowance, .. } = inputs;
         let WindowTask { window, next, start } = task;
         let length = window.length(plan);
         let states = self.states.at_least(length)?;
-        isa.run(GatherJob { generation, window, states });
+        isa.run(GatherJob { inputs, window, states });
         let states = &*states;
         let weights = match &plan.state_weights {
             StateWeights::States => bytemuck::must_cast_slice(states),
@@ -131,7 +133,7 @@ impl WindowWorker {
         if let Some(formula) = &plan.upside_down {
             let upside_down = self.upside_down.at_least(window.cells())?;
             compute_next(formula, upside_down)?;
-            interleave(generation, window, upside_down, next);
+            interleave(inputs, window, upside_down, next);
         }
         // There is at most one change for each patch that the target overlaps.
         let max_changes = (window.target.width() / 64 + 2) * (window.target.height() / 64 + 2);
@@ -144,7 +146,7 @@ impl WindowWorker {
 /// Copies the next states of the upside-down triangles from `upside_down` into `next`. These cells
 /// alternate with the upright ones like the squares of a chessboard.
 fn interleave(
-    generation: &GenerationInputs<'_>,
+    inputs: &GenerationInputs<'_>,
     window: &StepWindow,
     upside_down: &[State],
     next: &mut [State],
@@ -153,7 +155,7 @@ fn interleave(
     let rows = next.chunks_mut(window.pitch).zip(upside_down.chunks(window.pitch));
     for (y, (next, upside_down)) in (window.target.top()..).zip(rows) {
         let starts_upside_down =
-            generation.rule.is_upside_down(Point::new(window.target.left(), y), generation.grid);
+            inputs.rule.is_upside_down(Point::new(window.target.left(), y), inputs.grid);
         let mask = if starts_upside_down { EVEN_BYTES } else { !EVEN_BYTES };
         for (next, &other) in next.as_chunks_mut().0.iter_mut().zip(upside_down.as_chunks().0) {
             let merged = u64::from_ne_bytes(*next) & !mask | u64::from_ne_bytes(other) & mask;
@@ -164,7 +166,7 @@ fn interleave(
 
 /// A job that copies a window's cells from the patches into the flat buffer `states`.
 struct GatherJob<'a> {
-    generation: &'a GenerationInputs<'a>,
+    inputs: &'a GenerationInputs<'a>,
     window: &'a StepWindow,
     states: &'a mut [State],
 }
@@ -174,11 +176,11 @@ impl KernelJob for GatherJob<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self { generation, window, states } = self;
+        let Self { inputs, window, states } = self;
         states.fill(0);
-        for piece in pieces(window.occupied, generation.grid) {
+        for piece in pieces(window.occupied, inputs.grid) {
             for (key, part) in PATCHES.parts(piece.rect) {
-                let Some(patch) = generation.patches.get(&key) else { continue };
+                let Some(patch) = inputs.patches.get(&key) else { continue };
                 let Some(rect) = patch.occupied.and_then(|occupied| occupied.intersection(part))
                 else {
                     continue;
@@ -249,12 +251,12 @@ pub(super) fn tasks<'a>(
     let mut end = 0;
     windows.iter().map_while(move |window| {
         let start = end;
-        end += next_length(window);
+        end += next_states_bytes(window);
         Some(WindowTask { window, next: next.split_off_mut(..end - start)?, start })
     })
 }
 
 /// Returns the bytes that the next states of `window` take, including padding.
-pub(super) fn next_length(window: &StepWindow) -> usize {
+pub(super) fn next_states_bytes(window: &StepWindow) -> usize {
     window.cells() + STRIP
 }

@@ -54,8 +54,8 @@ impl JoinCache {
         self.0.entry(key).or_insert_with(|| find_sources(key, grid))
     }
 
-    /// Makes sure that the sources of all `awake` tiles are cached. If most entries are for other
-    /// tiles, it empties the cache first.
+    /// Makes sure that the sources of all `awake` tiles (those about to be advanced) are cached. If
+    /// most entries are for other tiles, it empties the cache first.
     pub(super) fn prepare(&mut self, awake: &[TileKey], grid: &Grid) {
         if self.0.len() > 4 * awake.len() + 64 {
             self.0.clear();
@@ -67,7 +67,9 @@ impl JoinCache {
 
     /// Estimates the bytes allocated.
     pub(super) fn bytes(&self) -> u64 {
-        (self.0.allocation_size() + self.0.len() * 4 * MARGIN * SIDE * size_of::<[u8; 4]>()) as u64
+        // A window's margin is four strips of about `MARGIN` by `SIDE` cells.
+        let bytes_per_tile = 4 * MARGIN * SIDE * size_of::<[u8; 4]>();
+        (self.0.allocation_size() + self.0.len() * bytes_per_tile) as u64
     }
 }
 
@@ -76,15 +78,16 @@ impl JoinCache {
 fn find_sources(key: TileKey, grid: &Grid) -> Vec<JoinSource> {
     let window = rect_of(key).grown(MARGIN as u64);
     let mut sources = Vec::<JoinSource>::new();
-    let within =
+    let position_in =
         |rect: Rect, cell: Point| [(cell.x - rect.left()) as u8, (cell.y - rect.top()) as u8];
     let Some(on_grid) = rect_of(key).intersection(grid.rect()) else { return sources };
     let needed = on_grid.grown(margin_depth(grid));
     for outside in needed.points().filter(|&cell| !grid.rect().contains(cell)) {
         let Some(cell) = grid.resolve(outside) else { continue };
+        // The rows of tiles start at y = 1.
         let source = [cell.x, cell.y - 1].map(|at| at.div_euclid(SIDE as i64));
-        let [x, y] = within(window, outside);
-        let [column, row] = within(rect_of(source), cell);
+        let [x, y] = position_in(window, outside);
+        let [column, row] = position_in(rect_of(source), cell);
         match sources.iter_mut().find(|join| join.source == source) {
             Some(join) => join.cells.push([x, y, column, row]),
             None => sources.push(JoinSource { source, cells: vec![[x, y, column, row]] }),

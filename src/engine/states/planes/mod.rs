@@ -31,12 +31,14 @@
 //! ring of the window invalid. The margin therefore lasts for up to 4 generations. Filling a
 //! window, advancing it by those generations and reading the tile back is called a *visit*.
 //!
-//! # A step of the engine
+//! # A pass
+//!
+//! A *pass* advances the whole pattern by the length of one visit:
 //!
 //! 1. Visit each *awake* tile, and keep the results in a separate buffer. The tiles are only read,
 //!    so threads can share this work. [`step`] does the visits, and [`PlaneKernel`] applies the
 //!    rule.
-//! 2. Copy the results into the tiles. For the next step, wake just the tiles whose windows include
+//! 2. Copy the results into the tiles. For the next pass, wake just the tiles whose windows include
 //!    a changed cell.
 //!
 //! Any other tile is *asleep*. Its window is the same as at its last visit, which left the tile
@@ -86,8 +88,8 @@ const MIN_TASKS_FOR_THREADS: usize = 8;
 /// The work of copying one 8x8 block into a tile while loading.
 const LOAD_WORK_PER_BLOCK: Work = 200;
 
-/// The fixed work of a step, in addition to the work of its visits.
-const WORK_PER_STEP: Work = 100;
+/// The fixed work of a pass, in addition to the work of its visits.
+const WORK_PER_PASS: Work = 100;
 
 /// A mask with a bit for a tile and for each of its eight neighbors.
 const ALL_DIRECTIONS: u16 = 0x1ff;
@@ -110,9 +112,9 @@ fn rect_of([x, y]: TileKey) -> Rect {
 
 /// Returns the key of the tile that holds `cell`, and the cell's column and row in that tile.
 fn locate(cell: Point) -> (TileKey, [usize; 2]) {
-    let place = [i128::from(cell.x), i128::from(cell.y) - 1];
-    let key = place.map(|at| at.div_euclid(SIDE as i128) as i64);
-    (key, place.map(|at| at.rem_euclid(SIDE as i128) as usize))
+    let from_first_tile = [i128::from(cell.x), i128::from(cell.y) - 1];
+    let key = from_first_tile.map(|at| at.div_euclid(SIDE as i128) as i64);
+    (key, from_first_tile.map(|at| at.rem_euclid(SIDE as i128) as usize))
 }
 
 /// The engine that stores states as tiles of bit planes.
@@ -122,13 +124,13 @@ pub(super) struct PlaneEngine {
     /// The tiles that may change in the next visit. Some may be empty, and so not in `tiles`.
     awake: Vec<TileKey>,
     /// The number of generations per visit for which `awake` is valid. It is 0 before the first
-    /// step.
-    stride: usize,
+    /// pass.
+    visit_length: usize,
     joins: JoinCache,
     grid: Grid,
     kernel: PlaneKernel,
     /// The number of planes that each tile stores. Any higher bits of the states are all 0.
-    planes: usize,
+    plane_count: usize,
     /// Estimates how much of the work is new, which helps `auto` decide whether to try HashLife.
     novelty: NoveltyEstimator,
     isa: Isa,
@@ -137,7 +139,7 @@ pub(super) struct PlaneEngine {
     next_planes: Vec<Plane>,
     /// What the current visits changed, for each awake tile.
     outcomes: Vec<TileOutcome>,
-    /// The tiles that have been woken but are not yet in `awake`. Between steps, this is empty
+    /// The tiles that have been woken but are not yet in `awake`. Between passes, this is empty
     /// unless cells were edited.
     woken: HashSet<TileKey>,
 }
@@ -160,10 +162,10 @@ impl PlaneEngine {
         let mut this = Self {
             tiles: TileMap::default(),
             awake: Vec::new(),
-            stride: 0,
+            visit_length: 0,
             joins: JoinCache::default(),
             grid: *rule.grid(),
-            planes: kernel.planes_for(cells.highest_state()),
+            plane_count: kernel.planes_for(cells.highest_state()),
             kernel,
             novelty: NoveltyEstimator::new(),
             isa: instruction_set()?,
@@ -172,12 +174,14 @@ impl PlaneEngine {
             outcomes: Vec::new(),
             woken: HashSet::default(),
         };
-        for (place, block) in cells.blocks_in(Rect::ALL) {
+        for (position, block) in cells.blocks_in(Rect::ALL) {
             meter.spend(LOAD_WORK_PER_BLOCK)?;
-            let key = [place.x, place.y].map(|at| at.div_euclid(BLOCKS_PER_SIDE as i64));
-            let [left, top] =
-                [place.x, place.y].map(|at| 8 * at.rem_euclid(BLOCKS_PER_SIDE as i64) as usize);
+            let key = [position.x, position.y].map(|at| at.div_euclid(BLOCKS_PER_SIDE as i64));
+            // The block's first column and row in its tile.
+            let [left, top] = [position.x, position.y]
+                .map(|at| 8 * at.rem_euclid(BLOCKS_PER_SIDE as i64) as usize);
             for (bit, rows) in (0..).zip(this.tile_at(key, meter)?) {
+                // A plane of a block has a byte for each row.
                 for (row, cells) in rows[top..].iter_mut().zip(plane(block, bit).to_le_bytes()) {
                     *row |= u64::from(cells) << left;
                 }
@@ -188,28 +192,29 @@ impl PlaneEngine {
 
     /// Returns the tile at `key`, after adding an empty one if there is none.
     fn tile_at(&mut self, key: TileKey, meter: &Meter<'_>) -> Result<&mut [Plane]> {
-        let mut added = Vec::new();
+        // This stays unused if the tile exists.
+        let mut new_tile = Vec::new();
         if !self.tiles.contains_key(&key) {
-            let tiles = self.tiles.len() as u64 + 1;
+            let tile_count = self.tiles.len() as u64 + 1;
             meter.require_memory(
-                tiles * self.bytes_per_tile_with_snapshot() + self.scratch_bytes(),
+                tile_count * self.bytes_per_tile_with_snapshot() + self.scratch_bytes(),
             )?;
-            added = self.empty_tile()?;
+            new_tile = self.empty_tile()?;
             self.tiles.try_reserve(1).map_err(out_of_memory)?;
         }
-        Ok(self.tiles.entry(key).or_insert(added))
+        Ok(self.tiles.entry(key).or_insert(new_tile))
     }
 
     fn empty_tile(&self) -> Result<Vec<Plane>> {
         let mut tile = Vec::new();
-        tile.try_reserve_exact(self.planes).map_err(out_of_memory)?;
-        tile.resize(self.planes, [0; SIDE]);
+        tile.try_reserve_exact(self.plane_count).map_err(out_of_memory)?;
+        tile.resize(self.plane_count, [0; SIDE]);
         Ok(tile)
     }
 
     /// Returns the bytes that one stored tile takes.
     fn bytes_per_tile(&self) -> u64 {
-        (self.planes * size_of::<Plane>()) as u64 + bytes_per_entry::<(TileKey, Vec<Plane>)>()
+        (self.plane_count * size_of::<Plane>()) as u64 + bytes_per_entry::<(TileKey, Vec<Plane>)>()
     }
 
     /// Returns the bytes to allow for one tile, including its part of a snapshot.
@@ -247,7 +252,7 @@ impl PlaneEngine {
         let Self {
             tiles,
             awake,
-            stride,
+            visit_length,
             joins,
             grid,
             kernel,
@@ -257,30 +262,30 @@ impl PlaneEngine {
             outcomes,
             ..
         } = self;
-        let planes = self.planes;
+        let plane_count = self.plane_count;
         next_planes
-            .try_reserve((awake.len() * planes).saturating_sub(next_planes.len()))
+            .try_reserve((awake.len() * plane_count).saturating_sub(next_planes.len()))
             .map_err(out_of_memory)?;
-        next_planes.resize(awake.len() * planes, [0; SIDE]);
+        next_planes.resize(awake.len() * plane_count, [0; SIDE]);
         outcomes.resize(awake.len(), TileOutcome::default());
         let batches = awake
             .chunks(TILES_PER_BATCH)
-            .zip(next_planes.chunks_mut(TILES_PER_BATCH * planes))
+            .zip(next_planes.chunks_mut(TILES_PER_BATCH * plane_count))
             .zip(outcomes.chunks_mut(TILES_PER_BATCH));
         for ((keys, next_planes), outcomes) in batches {
-            meter.spend(keys.len() as Work * kernel.work(*stride))?;
+            meter.spend(keys.len() as Work * kernel.work(*visit_length))?;
             let tasks = keys
                 .chunks(TILES_PER_TASK)
-                .zip(next_planes.chunks_mut(TILES_PER_TASK * planes))
+                .zip(next_planes.chunks_mut(TILES_PER_TASK * plane_count))
                 .zip(outcomes.chunks_mut(TILES_PER_TASK));
             let mut visits =
                 Vec::from_iter(tasks.map(|((keys, next_planes), outcomes)| VisitJob {
                     tiles,
                     joins,
                     kernel,
-                    planes,
+                    plane_count,
                     grid,
-                    generations: *stride,
+                    generations: *visit_length,
                     keys,
                     next_planes,
                     outcomes,
@@ -305,15 +310,18 @@ impl PlaneEngine {
         Ok(())
     }
 
-    /// Copies the results of the visits into the tiles, and wakes the tiles for the next step. It
+    /// Copies the results of the visits into the tiles, and wakes the tiles for the next pass. It
     /// allocates new tiles first, so that no cell has changed if it fails.
     fn commit(&mut self, meter: &Meter<'_>) -> Result<()> {
-        let new_tiles =
+        let new_tile_count =
             self.outcomes.iter().filter(|tile| tile.was_empty && !tile.is_empty).count();
-        let tiles = (self.tiles.len() + new_tiles) as u64;
-        meter.require_memory(tiles * self.bytes_per_tile_with_snapshot() + self.scratch_bytes())?;
-        self.tiles.try_reserve(new_tiles).map_err(out_of_memory)?;
-        let mut spare = (0..new_tiles).map(|_| self.empty_tile()).collect::<Result<Vec<_>>>()?;
+        let tile_count = (self.tiles.len() + new_tile_count) as u64;
+        meter.require_memory(
+            tile_count * self.bytes_per_tile_with_snapshot() + self.scratch_bytes(),
+        )?;
+        self.tiles.try_reserve(new_tile_count).map_err(out_of_memory)?;
+        let mut new_tiles =
+            (0..new_tile_count).map(|_| self.empty_tile()).collect::<Result<Vec<_>>>()?;
         for index in 0..self.awake.len() {
             let key = self.awake[index];
             let TileOutcome { affected_tiles, is_empty, .. } = self.outcomes[index];
@@ -323,8 +331,11 @@ impl PlaneEngine {
             if is_empty {
                 self.tiles.remove(&key);
             } else {
-                let tile = self.tiles.entry(key).or_insert_with(|| spare.pop().unwrap_or_default());
-                tile.copy_from_slice(&self.next_planes[index * self.planes..][..self.planes]);
+                let tile =
+                    self.tiles.entry(key).or_insert_with(|| new_tiles.pop().unwrap_or_default());
+                tile.copy_from_slice(
+                    &self.next_planes[index * self.plane_count..][..self.plane_count],
+                );
             }
             self.wake(key, affected_tiles);
         }
@@ -346,57 +357,59 @@ fn occupied(tile: &[Plane]) -> Plane {
 }
 
 impl PlaneEngine {
-    /// Advances by one visit, of at most `generations`, and returns the generations completed. If
-    /// every tile is asleep, it instead skips as many whole visits as fit in `generations`.
+    /// Advances by one pass, of at most `generations`, and returns the generations completed. If
+    /// every tile is asleep, it instead skips as many whole passes as fit in `generations`.
     fn advance(&mut self, generations: &Count, meter: &mut Meter<'_>) -> Result<Count> {
-        let stride = generations.saturating_u64().min(joins::margin_depth(&self.grid)) as usize;
+        let visit_length =
+            generations.saturating_u64().min(joins::margin_depth(&self.grid)) as usize;
         // A tile that repeats after four generations may differ after three, so a change in the
         // length of a visit wakes every tile.
-        let previous_stride = std::mem::replace(&mut self.stride, stride);
-        if previous_stride != stride {
+        let previous_length = std::mem::replace(&mut self.visit_length, visit_length);
+        if previous_length != visit_length {
             for key in Vec::from_iter(self.tiles.keys().copied()) {
                 self.wake(key, ALL_DIRECTIONS);
             }
             self.list_woken();
         } else if !self.woken.is_empty() {
+            // Edits have woken some tiles, so add those to the tiles that were already awake.
             self.woken.extend(&self.awake);
             self.list_woken();
         }
-        meter.spend(WORK_PER_STEP)?;
+        meter.spend(WORK_PER_PASS)?;
         if self.awake.is_empty() {
-            return Ok(Count(&generations.0 - &generations.0 % stride));
+            return Ok(Count(&generations.0 - &generations.0 % visit_length));
         }
         meter.require_memory(self.memory() + self.awake.len() as u64 * self.bytes_per_tile())?;
         self.visit(meter)?;
-        if stride == MARGIN {
-            let lowest_planes = self.next_planes.iter().step_by(self.planes).map(Plane::as_slice);
+        // Only visits of the full length are sampled, so that the samples can be compared.
+        if visit_length == MARGIN {
+            let lowest_planes =
+                self.next_planes.iter().step_by(self.plane_count).map(Plane::as_slice);
             self.novelty
                 .observe(self.awake.iter().map(|key| hash_of(key) as usize).zip(lowest_planes));
         }
         self.commit(meter)?;
-        Ok(stride.into())
+        Ok(visit_length.into())
     }
 
-    /// Counts the cells that have a bit set in any of the lowest `planes` planes.
-    fn population_of(&self, planes: usize) -> Count {
-        let rows = self.tiles.values().flat_map(|tile| occupied(&tile[..planes]));
+    /// Counts the cells that have a bit set in any of the lowest `plane_count` planes.
+    fn population_of(&self, plane_count: usize) -> Count {
+        let rows = self.tiles.values().flat_map(|tile| occupied(&tile[..plane_count]));
         rows.map(|row| u64::from(row.count_ones())).sum::<u64>().into()
     }
 
-    /// Returns the bounding box of the cells that have a bit set in any of the lowest `planes`
+    /// Returns the bounding box of the cells that have a bit set in any of the lowest `plane_count`
     /// planes.
-    fn bounds_of(&self, planes: usize) -> Option<Bounds> {
+    fn bounds_of(&self, plane_count: usize) -> Option<Bounds> {
         let rects = self.tiles.iter().filter_map(|(&key, tile)| {
-            let rows = occupied(&tile[..planes]);
-            let corner = rect_of(key);
+            let rows = occupied(&tile[..plane_count]);
+            let rect = rect_of(key);
             let columns = rows.iter().fold(0, |columns, row| columns | row);
             let top = rows.iter().position(|&row| row != 0)?;
             let bottom = rows.iter().rposition(|&row| row != 0)?;
-            let cell = |x: u32, y: usize| (corner.left() + i64::from(x), corner.top() + y as i64);
-            Some(Rect::from_corners(
-                cell(columns.trailing_zeros(), top),
-                cell(columns.ilog2(), bottom),
-            ))
+            let (left, right) = (columns.trailing_zeros(), columns.ilog2());
+            let cell = |x: u32, y: usize| (rect.left() + i64::from(x), rect.top() + y as i64);
+            Some(Rect::from_corners(cell(left, top), cell(right, bottom)))
         });
         Rect::bounding_box_of(rects).map(Bounds::from)
     }
@@ -410,6 +423,7 @@ impl Stepper for PlaneEngine {
     fn state(&self, cell: Point) -> State {
         let (key, [column, row]) = locate(cell);
         let Some(planes) = self.tiles.get(&key) else { return 0 };
+        // Collect the state's bits, from the highest plane down.
         planes.iter().rev().fold(0, |state, plane| state << 1 | (plane[row] >> column & 1) as State)
     }
 
@@ -418,39 +432,44 @@ impl Stepper for PlaneEngine {
             return Ok(());
         }
         check_cell_in_range(cell)?;
-        if self.kernel.planes_for(state) > self.planes {
+        if self.kernel.planes_for(state) > self.plane_count {
             let cause = format!("the tile engine must be rebuilt to hold state {state}");
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
         let (key, [column, row]) = locate(cell);
         let tile = self.tile_at(key, meter)?;
         for (bit, plane) in tile.iter_mut().enumerate() {
-            plane[row] = plane[row] & !(1 << column) | u64::from(state >> bit & 1) << column;
+            let state_bit = u64::from(state >> bit & 1);
+            plane[row] = (plane[row] & !(1 << column)) | (state_bit << column);
         }
         if state == 0 && occupied(tile) == [0; SIDE] {
             self.tiles.remove(&key);
         }
-        // Along one axis: whether the window of the tile `step` away includes this column or row.
-        let includes = |step: i64, line: usize| match step {
+        // Along one axis: whether the window of the tile `offset` tiles away includes this column
+        // or row.
+        let includes = |offset: i64, line: usize| match offset {
             -1 => line < MARGIN,
             1 => line >= SIDE - MARGIN,
             _ => true,
         };
         let affected =
             OFFSETS_3X3.iter().rev().map(|&(dx, dy)| includes(dx, column) && includes(dy, row));
-        self.wake(key, affected.fold(0, |bits, is_affected| bits << 1 | u16::from(is_affected)));
+        // Pack the flags into a mask, with the first offset in bit 0.
+        let directions = affected.fold(0, |bits, is_affected| bits << 1 | u16::from(is_affected));
+        self.wake(key, directions);
         Ok(())
     }
 
     fn population(&self) -> Count {
-        self.population_of(self.planes)
+        self.population_of(self.plane_count)
     }
 
     fn bounds(&self) -> Option<Bounds> {
-        self.bounds_of(self.planes)
+        self.bounds_of(self.plane_count)
     }
 
     fn odd_population(&self) -> Count {
+        // The lowest plane holds the cells in odd states.
         self.population_of(1)
     }
 
@@ -486,17 +505,21 @@ impl Stepper for PlaneEngine {
 impl StateTiles for PlaneEngine {
     fn for_each_block_near(&self, rect: Rect, visit: &mut BlockVisitor<'_>) -> Result<()> {
         for ([x, y], tile) in tiles_near(&self.tiles, SIDE, rect) {
-            for (row, rows) in occupied(tile).as_chunks::<8>().0.iter().enumerate() {
+            for (block_row, rows) in occupied(tile).as_chunks::<8>().0.iter().enumerate() {
+                // A byte for each block of these eight rows, which is 0 if the block is empty.
                 let columns = rows.iter().fold(0, |columns, row| columns | row).to_le_bytes();
-                for column in (0..BLOCKS_PER_SIDE).filter(|&column| columns[column] != 0) {
-                    let bits = |plane: &Plane| {
-                        u64::from_le_bytes(std::array::from_fn(|at| {
-                            (plane[8 * row + at] >> (8 * column)) as u8
+                for block_column in (0..BLOCKS_PER_SIDE).filter(|&column| columns[column] != 0) {
+                    // Returns the block's 8x8 bits of one plane, with a byte for each row.
+                    let block_bits = |plane: &Plane| {
+                        u64::from_le_bytes(std::array::from_fn(|row| {
+                            (plane[8 * block_row + row] >> (8 * block_column)) as u8
                         }))
                     };
-                    let [x, y] = [(x, column), (y, row)]
-                        .map(|(tile, at)| tile * BLOCKS_PER_SIDE as i64 + at as i64);
-                    visit(Point::new(x, y), &block_of_planes(tile.iter().map(bits)))?;
+                    let position = Point::new(
+                        x * BLOCKS_PER_SIDE as i64 + block_column as i64,
+                        y * BLOCKS_PER_SIDE as i64 + block_row as i64,
+                    );
+                    visit(position, &block_of_planes(tile.iter().map(block_bits)))?;
                 }
             }
         }

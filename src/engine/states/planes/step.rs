@@ -30,7 +30,7 @@ pub(super) struct VisitJob<'a> {
     pub(super) joins: &'a JoinCache,
     pub(super) kernel: &'a PlaneKernel,
     /// The number of planes that each tile stores.
-    pub(super) planes: usize,
+    pub(super) plane_count: usize,
     pub(super) grid: &'a Grid,
     pub(super) generations: usize,
     pub(super) keys: &'a [TileKey],
@@ -50,13 +50,14 @@ impl KernelJob for &mut VisitJob<'_> {
     fn run<L: Lanes>(self) {
         let kernel = self.kernel;
         let mut windows = [[L::splat(0); 64]; MAX_PLANES];
-        // The kernel for History reads three planes, even if the tiles store only two.
-        let windows = &mut windows[..self.planes.max(3).min(kernel.planes())];
+        // The kernel for History and Super reads at least three planes, even if the tiles store
+        // only two. A Generations rule may have fewer.
+        let windows = &mut windows[..self.plane_count.max(3).min(kernel.planes())];
         for first in (0..self.keys.len()).step_by(L::COUNT) {
             let indexes = first..self.keys.len().min(first + L::COUNT);
             let keys = &self.keys[indexes.clone()];
             for (lane, &key) in keys.iter().enumerate() {
-                self.fill_window(key, lane, &mut windows[..self.planes]);
+                self.fill_window(key, lane, &mut windows[..self.plane_count]);
             }
             if self.is_any_at_a_wall(keys) {
                 for _ in 0..self.generations {
@@ -67,8 +68,8 @@ impl KernelJob for &mut VisitJob<'_> {
                 kernel.advance(windows, self.generations);
             }
             for index in indexes {
-                self.outcomes[index] =
-                    self.read_back(index, index - first, &windows[..self.planes]);
+                let lane = index - first;
+                self.outcomes[index] = self.read_back(index, lane, &windows[..self.plane_count]);
             }
         }
     }
@@ -94,17 +95,19 @@ impl<'a> VisitJob<'a> {
     /// Clears the cells that were born outside the grid, before they can affect the cells inside.
     #[inline(always)]
     fn clear_beyond_walls<L: Lanes>(&self, keys: &[TileKey], windows: &mut [PlaneWindow<L>]) {
+        // For each lane, masks of the window's columns and rows that are on the grid.
         let (mut columns, mut rows) = (L::splat(0), L::splat(0));
         for (lane, &key) in keys.iter().enumerate() {
             let window = rect_of(key).grown(MARGIN as u64);
-            let masks = self.grid.rect().line_masks((window.left().into(), window.top().into()));
-            columns.lanes_mut()[lane] = masks.0;
-            rows.lanes_mut()[lane] = masks.1;
+            let (column_mask, row_mask) =
+                self.grid.rect().line_masks((window.left().into(), window.top().into()));
+            columns.lanes_mut()[lane] = column_mask;
+            rows.lanes_mut()[lane] = row_mask;
         }
         for row in 0..64 {
-            // Subtracting 1 from the row's bit gives a mask that is all ones where the row is
-            // outside the grid.
-            let is_outside = rows.west(row as u32).and(L::splat(1)).add(L::splat(u64::MAX));
+            let is_inside = rows.west(row as u32).and(L::splat(1));
+            // Adding all ones subtracts 1, which turns 1 into 0, and 0 into all ones.
+            let is_outside = is_inside.add(L::splat(u64::MAX));
             for window in &mut *windows {
                 window[row] = window[row].and(columns).and_not(is_outside);
             }
@@ -130,8 +133,11 @@ impl<'a> VisitJob<'a> {
             // below.
             let mut copy_rows = |tile_row: usize, from: usize, to: usize, length: usize| {
                 let [west, own, east] =
+                    // `three!` builds an array from the values for `column` 0, 1 and 2.
                     three!(column => &near[3 * tile_row + column][bit][from..from + length]);
                 for (index, row) in rows[to..to + length].iter_mut().enumerate() {
+                    // The last columns of the west tile, the middle tile's row, and the first
+                    // columns of the east tile.
                     *row = west[index] >> (SIDE - MARGIN)
                         | own[index] << MARGIN
                         | east[index] << (SIDE + MARGIN);
@@ -147,8 +153,8 @@ impl<'a> VisitJob<'a> {
         for join in self.joins.of(key) {
             for (window, source) in windows.iter_mut().zip(self.tile(join.source)) {
                 for &[x, y, column, row] in &join.cells {
-                    window[usize::from(y)].lanes_mut()[lane] |=
-                        (source[usize::from(row)] >> column & 1) << x;
+                    let cell = source[usize::from(row)] >> column & 1;
+                    window[usize::from(y)].lanes_mut()[lane] |= cell << x;
                 }
             }
         }
@@ -163,39 +169,39 @@ impl<'a> VisitJob<'a> {
         lane: usize,
         windows: &[PlaneWindow<L>],
     ) -> TileOutcome {
-        let old = self.tile(self.keys[index]);
+        let old_planes = self.tile(self.keys[index]);
         let rect = rect_of(self.keys[index]);
         let (columns, rows) = self.grid.rect().line_masks((rect.left().into(), rect.top().into()));
         let mut changes = [0; SIDE];
         let mut old_cells = 0;
         let mut new_cells = 0;
-        for ((window, next_planes), old) in
-            windows.iter().zip(&mut self.next_planes[index * windows.len()..]).zip(old)
+        for ((window, new), old) in
+            windows.iter().zip(&mut self.next_planes[index * windows.len()..]).zip(old_planes)
         {
             for row in 0..SIDE {
-                next_planes[row] = window[MARGIN + row].lanes()[lane];
+                new[row] = window[MARGIN + row].lanes()[lane];
             }
             for row in 0..SIDE {
-                next_planes[row] = next_planes[row] >> MARGIN
-                    & COLUMN_MASK
-                    & columns
-                    & (rows >> row & 1).wrapping_neg();
-                changes[row] |= next_planes[row] ^ old[row];
+                // The last mask is all ones if the row is on the grid, and otherwise 0.
+                new[row] =
+                    new[row] >> MARGIN & COLUMN_MASK & columns & (rows >> row & 1).wrapping_neg();
+                changes[row] |= new[row] ^ old[row];
                 old_cells |= old[row];
-                new_cells |= next_planes[row];
+                new_cells |= new[row];
             }
         }
-        // A neighbor is affected by the changes within `MARGIN` cells of it. These are the rows for
-        // the tiles above, level and below.
+        // A neighbor is affected by the changes within `MARGIN` cells of it. These are the rows
+        // that affect the three tiles above, the three in this tile's row, and the three below.
         let row_ranges = [&changes[..MARGIN], &changes[..], &changes[SIDE - MARGIN..]];
         let mut affected_tiles = 0;
         for (tile_row, rows) in row_ranges.into_iter().enumerate() {
             let cells = rows.iter().fold(0, |cells, row| cells | row);
             // The changed columns that affect the tiles to the west, in the middle and to the east.
             let sides = [cells << (64 - MARGIN), cells, cells >> (SIDE - MARGIN)];
-            affected_tiles |=
-                sides.iter().rev().fold(0, |bits, &side| bits << 1 | u16::from(side != 0))
-                    << (3 * tile_row);
+            // Pack those into three bits, with the west tile in the lowest.
+            let three_tiles =
+                sides.iter().rev().fold(0, |bits, &side| bits << 1 | u16::from(side != 0));
+            affected_tiles |= three_tiles << (3 * tile_row);
         }
         TileOutcome { affected_tiles, was_empty: old_cells == 0, is_empty: new_cells == 0 }
     }
