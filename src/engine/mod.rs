@@ -106,13 +106,13 @@ pub(crate) trait Stepper: Send + Sync {
 
     /// Returns the number of cells in odd states, which are the live cells under History and Super
     /// rules. The default suits an engine that runs neither kind of rule.
-    fn odd_population(&self) -> Count {
+    fn odd_state_population(&self) -> Count {
         self.population()
     }
 
     /// Returns the bounding box of the cells in odd states. The default suits an engine that runs
     /// neither History nor Super rules.
-    fn odd_bounds(&self) -> Option<Bounds> {
+    fn odd_state_bounds(&self) -> Option<Bounds> {
         self.bounds()
     }
 
@@ -136,7 +136,7 @@ pub(crate) trait Stepper: Send + Sync {
 
     /// Returns the engine as a [`HashLifeEngine`], if it is a quadtree engine whose leaves are
     /// bits.
-    fn jumper(&mut self) -> Option<&mut HashLifeEngine> {
+    fn as_hashlife(&mut self) -> Option<&mut HashLifeEngine> {
         None
     }
 

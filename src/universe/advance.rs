@@ -189,8 +189,8 @@ impl Universe {
         // StreamLife continues from HashLife's quadtree, so the cells need no copying.
         if let (Engine::StreamLife, CellStorage::Engine(engine)) = (choice.engine, &mut self.cells)
         {
-            if let Some(jumper) = engine.jumper() {
-                jumper.switch_method(JumpMethod::streamlife(&self.rule));
+            if let Some(as_hashlife) = engine.as_hashlife() {
+                as_hashlife.switch_method(JumpMethod::streamlife(&self.rule));
             }
             self.begin_stint(choice.engine, choice.reason);
             return Ok(());
@@ -358,12 +358,14 @@ impl Probe for EngineProbe<'_> {
         let engine = &*self.engine;
         is_near_edge(self.rule.grid(), || {
             // Under History and Super, the live cells are those in odd states.
-            if self.rule.is_marked() { engine.odd_bounds() } else { engine.bounds() }
+            if self.rule.is_marked() { engine.odd_state_bounds() } else { engine.bounds() }
         })
     }
 
     fn has_passing_streams(&mut self, is_on_first_jump: bool) -> bool {
-        self.engine.jumper().is_some_and(|jumper| has_passing_streams(jumper, is_on_first_jump))
+        self.engine
+            .as_hashlife()
+            .is_some_and(|as_hashlife| has_passing_streams(as_hashlife, is_on_first_jump))
     }
 }
 

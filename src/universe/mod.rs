@@ -143,7 +143,7 @@ impl Universe {
         match &self.cells {
             CellStorage::Pattern(pattern) => pattern.population(),
             // Under History and Super, the live cells are those in odd states.
-            CellStorage::Engine(engine) if self.rule.is_marked() => engine.odd_population(),
+            CellStorage::Engine(engine) if self.rule.is_marked() => engine.odd_state_population(),
             CellStorage::Engine(engine) => engine.population(),
         }
     }
@@ -161,7 +161,7 @@ impl Universe {
         match &self.cells {
             CellStorage::Pattern(pattern) => pattern.bounds(),
             // Under History and Super, the live cells are those in odd states.
-            CellStorage::Engine(engine) if self.rule.is_marked() => engine.odd_bounds(),
+            CellStorage::Engine(engine) if self.rule.is_marked() => engine.odd_state_bounds(),
             CellStorage::Engine(engine) => engine.bounds(),
         }
     }

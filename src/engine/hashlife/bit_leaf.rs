@@ -283,8 +283,8 @@ pub(crate) fn fill_rows<L: Lanes, const LAYERS: usize>(
     for half in rows.as_chunks_mut::<32>().0 {
         for word in 0..16 {
             let (west, east) = (half[word], half[word + 16]);
-            half[word] = west.and(low).or(east.east(32));
-            half[word + 16] = west.west(32).or(east.and_not(low));
+            half[word] = west.and(low).or(east.shifted_east(32));
+            half[word + 16] = west.shifted_west(32).or(east.and_not(low));
         }
     }
 }
@@ -295,8 +295,8 @@ pub(crate) fn centers<L: Lanes>(rows: &[L; 64]) -> [L; 16] {
     let mut words = [L::splat(0); 16];
     let low = L::splat(LOW_HALF);
     for (index, word) in words.iter_mut().enumerate() {
-        let low_row = rows[index + 16].west(16).and(low);
-        let high_row = rows[index + 32].east(16).and_not(low);
+        let low_row = rows[index + 16].shifted_west(16).and(low);
+        let high_row = rows[index + 32].shifted_east(16).and_not(low);
         *word = low_row.or(high_row);
     }
     words

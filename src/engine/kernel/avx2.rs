@@ -71,8 +71,8 @@ impl Lanes for Vector {
         fn xor(self, other: Self) = _mm256_xor_si256(self.0, other.0);
         fn and_not(self, other: Self) = _mm256_andnot_si256(other.0, self.0);
         fn add(self, other: Self) = _mm256_add_epi64(self.0, other.0);
-        fn east(self, cells: u32) = _mm256_sll_epi64(self.0, _mm_cvtsi32_si128(cells as i32));
-        fn west(self, cells: u32) = _mm256_srl_epi64(self.0, _mm_cvtsi32_si128(cells as i32));
+        fn shifted_east(self, cells: u32) = _mm256_sll_epi64(self.0, _mm_cvtsi32_si128(cells as i32));
+        fn shifted_west(self, cells: u32) = _mm256_srl_epi64(self.0, _mm_cvtsi32_si128(cells as i32));
         fn previous_lanes(self) = _mm256_permute4x64_epi64::<0b10_01_00_11>(self.0);
         fn next_lanes(self) = _mm256_permute4x64_epi64::<0b00_11_10_01>(self.0);
         // The saturating add sets the top bit of each index of 16 or more, and the shuffle gives 0

@@ -79,8 +79,8 @@ impl Lanes for Vector {
         fn xor(self, other: Self) = _mm512_xor_si512(self.0, other.0);
         fn and_not(self, other: Self) = _mm512_andnot_si512(other.0, self.0);
         fn add(self, other: Self) = _mm512_add_epi64(self.0, other.0);
-        fn east(self, cells: u32) = _mm512_sll_epi64(self.0, _mm_cvtsi32_si128(cells as i32));
-        fn west(self, cells: u32) = _mm512_srl_epi64(self.0, _mm_cvtsi32_si128(cells as i32));
+        fn shifted_east(self, cells: u32) = _mm512_sll_epi64(self.0, _mm_cvtsi32_si128(cells as i32));
+        fn shifted_west(self, cells: u32) = _mm512_srl_epi64(self.0, _mm_cvtsi32_si128(cells as i32));
         fn previous_lanes(self) = _mm512_alignr_epi64::<7>(self.0, self.0);
         fn next_lanes(self) = _mm512_alignr_epi64::<1>(self.0, self.0);
         // The saturating add sets the top bit of each index of 16 or more, and the shuffle gives 0
@@ -135,7 +135,7 @@ impl Lanes for Vector {
 
     #[inline(always)]
     fn row_sum(self) -> [Self; 2] {
-        let cells = [self.east(1), self.west(1), self];
+        let cells = [self.shifted_east(1), self.shifted_west(1), self];
         [Self::logic::<PARITY>(cells), Self::logic::<MAJORITY>(cells)]
     }
 
@@ -203,7 +203,7 @@ impl ByteTable<Vector> for Avx512ShuffleTable {
 fn shift_in_bit(earlier: Vector, results: Vector, lower: Vector) -> Vector {
     Vector(simd!({
         let bit = _mm512_shuffle_epi8(Vector::splat(SINGLE_BITS).0, lower.0);
-        let halved = earlier.west(1).0;
+        let halved = earlier.shifted_west(1).0;
         let alive = _mm512_test_epi8_mask(results.0, bit);
         // Adding 0x80 sets the top bit of each byte whose cell lives.
         _mm512_mask_add_epi8(halved, alive, halved, _mm512_set1_epi8(i8::MIN))

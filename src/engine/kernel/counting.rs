@@ -57,8 +57,11 @@ impl<L: Lanes> SquareSum<L> {
 /// Counts the set bits among each bit of `plane` and the two beside it.
 #[inline(always)]
 fn count_across<L: Lanes>(plane: L) -> BitCount<L> {
-    let unlike_west = plane.xor(plane.east(1));
-    L::count_bits([plane.west(1), plane, plane.east(1)], [unlike_west.west(1), unlike_west])
+    let unlike_west = plane.xor(plane.shifted_east(1));
+    L::count_bits(
+        [plane.shifted_west(1), plane, plane.shifted_east(1)],
+        [unlike_west.shifted_west(1), unlike_west],
+    )
 }
 
 /// Computes the totals of consecutive rows from the top down, summing each row only once.

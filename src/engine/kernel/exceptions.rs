@@ -122,7 +122,7 @@ pub(super) fn advance_with_exceptions<L: Lanes>(
 /// Returns the planes of each cell's west neighbor, of the cell itself and of its east neighbor.
 #[inline(always)]
 fn row_with_sides<L: Lanes>(row: L) -> [L; 3] {
-    [row.east(1), row, row.west(1)]
+    [row.shifted_east(1), row, row.shifted_west(1)]
 }
 
 /// Wraps a rule, and saves a [`Record`] of each row that the rule is applied to.

@@ -55,10 +55,10 @@ pub(crate) trait Lanes: Pod {
     fn add(self, other: Self) -> Self;
     /// Shifts each lane toward its high bits, which moves cells east. After a shift by 1, each bit
     /// holds its west neighbor.
-    fn east(self, cells: u32) -> Self;
+    fn shifted_east(self, cells: u32) -> Self;
     /// Shifts each lane toward its low bits, which moves cells west. After a shift by 1, each bit
     /// holds its east neighbor.
-    fn west(self, cells: u32) -> Self;
+    fn shifted_west(self, cells: u32) -> Self;
     /// Returns a vector whose lane `i` is lane `i - 1` of this one. The first lane is unspecified.
     fn previous_lanes(self) -> Self;
     /// Returns a vector whose lane `i` is lane `i + 1` of this one. The last lane is unspecified.
@@ -118,11 +118,11 @@ pub(crate) trait Lanes: Pod {
     #[inline(always)]
     fn row_sum(self) -> [Self; 2] {
         // Whether each cell differs from its west neighbor, and from its east neighbor.
-        let unlike_west = self.xor(self.east(1));
-        let unlike_east = unlike_west.west(1);
+        let unlike_west = self.xor(self.shifted_east(1));
+        let unlike_east = unlike_west.shifted_west(1);
         // The ones bit is the xor of all three cells. The twos bit is their majority, which is the
         // cell itself unless it differs from both neighbors.
-        [unlike_east.xor(self.east(1)), self.xor(unlike_west.and(unlike_east))]
+        [unlike_east.xor(self.shifted_east(1)), self.xor(unlike_west.and(unlike_east))]
     }
 
     /// Counts the set bits at each position of three vectors. The second argument must be the xor

@@ -86,7 +86,7 @@ fn look_up_round<L: Lanes, const FIRST: bool>(
     for (next, &row_below) in next.iter_mut().zip(&rows[2..]) {
         let lower = cell_triples::<L, FIRST>(row_below, bit);
         // Each byte of the index is `8 * middle + upper`.
-        let index = upper.or(middle.east(3));
+        let index = upper.or(middle.shifted_east(3));
         *next = table.shift_in(*next, index, lower);
         upper = middle;
         middle = lower;
@@ -97,6 +97,6 @@ fn look_up_round<L: Lanes, const FIRST: bool>(
 /// neighbors.
 #[inline(always)]
 fn cell_triples<L: Lanes, const FIRST: bool>(row: L, bit: u32) -> L {
-    let shifted = if FIRST { row.east(1) } else { row.west(bit - 1) };
+    let shifted = if FIRST { row.shifted_east(1) } else { row.shifted_west(bit - 1) };
     shifted.and(L::splat(0x0707_0707_0707_0707))
 }

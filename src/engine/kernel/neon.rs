@@ -63,8 +63,8 @@ impl Lanes for Vector {
         fn xor(self, other: Self) = |i| veorq_u64(self.0[i], other.0[i]);
         fn and_not(self, other: Self) = |i| vbicq_u64(self.0[i], other.0[i]);
         fn add(self, other: Self) = |i| vaddq_u64(self.0[i], other.0[i]);
-        fn east(self, cells: u32) = |i| vshlq_u64(self.0[i], vdupq_n_s64(cells.into()));
-        fn west(self, cells: u32) = |i| vshlq_u64(self.0[i], vdupq_n_s64(-i64::from(cells)));
+        fn shifted_east(self, cells: u32) = |i| vshlq_u64(self.0[i], vdupq_n_s64(cells.into()));
+        fn shifted_west(self, cells: u32) = |i| vshlq_u64(self.0[i], vdupq_n_s64(-i64::from(cells)));
         fn previous_lanes(self) = |i| vextq_u64::<1>(self.0[1 - i], self.0[i]);
         fn next_lanes(self) = |i| vextq_u64::<1>(self.0[i], self.0[1 - i]);
         fn shuffle(self, table: &[u8; 16]) = |i| vreinterpretq_u64_u8(

@@ -42,8 +42,8 @@ impl Lanes for Band {
         shuffle(table: &[u8; 16]) = |word, _| {
             u64::from_ne_bytes(word.to_ne_bytes().map(|i| *table.get(usize::from(i)).unwrap_or(&0)))
         };
-        east(cells: u32) = |word, _| word << cells;
-        west(cells: u32) = |word, _| word >> cells;
+        shifted_east(cells: u32) = |word, _| word << cells;
+        shifted_west(cells: u32) = |word, _| word >> cells;
     }
 
     #[inline(always)]
@@ -80,8 +80,8 @@ impl ByteTable<Band> for RuleBytes {
             // `chosen` is 0xff in those bytes, and the `xor_where` swaps in the shifted results
             // there.
             let chosen = Band(four!(i => (lower.0[i] >> bit & LOW_BITS) * 0xff));
-            results = results.xor_where(chosen, results.xor(results.west(1 << bit)));
+            results = results.xor_where(chosen, results.xor(results.shifted_west(1 << bit)));
         }
-        earlier.west(1).or(results.and(Band::splat(LOW_BITS)).east(7))
+        earlier.shifted_west(1).or(results.and(Band::splat(LOW_BITS)).shifted_east(7))
     }
 }

@@ -53,8 +53,8 @@ impl Lanes for Vector {
         fn xor(self, other: Self) = |i| v128_xor(self.0[i], other.0[i]);
         fn and_not(self, other: Self) = |i| v128_andnot(self.0[i], other.0[i]);
         fn add(self, other: Self) = |i| u64x2_add(self.0[i], other.0[i]);
-        fn east(self, cells: u32) = |i| u64x2_shl(self.0[i], cells);
-        fn west(self, cells: u32) = |i| u64x2_shr(self.0[i], cells);
+        fn shifted_east(self, cells: u32) = |i| u64x2_shl(self.0[i], cells);
+        fn shifted_west(self, cells: u32) = |i| u64x2_shr(self.0[i], cells);
         fn previous_lanes(self) = |i| u64x2_shuffle::<1, 2>(self.0[1 - i], self.0[i]);
         fn next_lanes(self) = |i| u64x2_shuffle::<1, 2>(self.0[i], self.0[1 - i]);
         fn shuffle(self, table: &[u8; 16]) = |i| u8x16_swizzle(bytemuck::must_cast(*table), self.0[i]);

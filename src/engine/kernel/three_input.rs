@@ -40,8 +40,8 @@ impl<L: ThreeInputLogic> SummedRow<L> {
     #[inline(always)]
     fn new(center: L) -> Self {
         // Shifting a row east moves each cell's west neighbor into the cell's own bit.
-        let west_neighbors = center.east(1);
-        let east_neighbors = center.west(1);
+        let west_neighbors = center.shifted_east(1);
+        let east_neighbors = center.shifted_west(1);
         let ones = L::logic::<PARITY>([west_neighbors, east_neighbors, center]);
         let twos = L::logic::<MAJORITY>([west_neighbors, east_neighbors, center]);
         Self { center, west_neighbors, east_neighbors, ones, twos }
@@ -78,7 +78,11 @@ fn next_state<L: ThreeInputLogic>(
 pub(super) fn life_by_columns<L: ThreeInputLogic>(rows: [L; 3]) -> L {
     let ones = L::logic::<PARITY>(rows);
     let twos = L::logic::<MAJORITY>(rows);
-    next_state(rows, [ones.east(1), ones.west(1)], [twos.east(1), twos.west(1)])
+    next_state(
+        rows,
+        [ones.shifted_east(1), ones.shifted_west(1)],
+        [twos.shifted_east(1), twos.shifted_west(1)],
+    )
 }
 
 /// Advances all but the first and last of an even number of rows by one generation, in place.

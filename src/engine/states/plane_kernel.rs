@@ -305,7 +305,8 @@ impl<L: Lanes> NeighborMasks<L> {
             // column west.
             let from_west = own.or(above.and(nw_se)).or(below.and(ne_sw));
             let from_east = own.or(above.and(ne_sw)).or(below.and(nw_se));
-            rows[index] = above.or(own).or(below).or(from_west.east(1)).or(from_east.west(1));
+            rows[index] =
+                above.or(own).or(below).or(from_west.shifted_east(1)).or(from_east.shifted_west(1));
             above = own;
         }
     }

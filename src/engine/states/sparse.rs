@@ -170,11 +170,11 @@ impl Stepper for SparseEngine {
         Rect::bounding_box_of(self.cells.keys().copied()).map(Bounds::from)
     }
 
-    fn odd_population(&self) -> Count {
+    fn odd_state_population(&self) -> Count {
         self.odd_cells().count().into()
     }
 
-    fn odd_bounds(&self) -> Option<Bounds> {
+    fn odd_state_bounds(&self) -> Option<Bounds> {
         Rect::bounding_box_of(self.odd_cells()).map(Bounds::from)
     }
 

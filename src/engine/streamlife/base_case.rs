@@ -102,8 +102,8 @@ pub(super) fn find_ship_cells<L: Lanes>(
     let mut near = [L::splat(0); 5];
     for row in rows.start - RADIUS..rows.end + RADIUS {
         let mismatch = heading.move_along(before[heading.source_of(row)]).xor(after[row]);
-        let two_wide = mismatch.or(mismatch.east(1));
-        let five_wide = two_wide.or(two_wide.west(2)).or(mismatch.east(2));
+        let two_wide = mismatch.or(mismatch.shifted_east(1));
+        let five_wide = two_wide.or(two_wide.shifted_west(2)).or(mismatch.shifted_east(2));
         near = [near[1], near[2], near[3], near[4], five_wide];
         let near_mismatch = near[0].or(near[1]).or(near[2]).or(near[3]).or(near[4]);
         ships[row - RADIUS] = after[row - RADIUS].and_not(near_mismatch);

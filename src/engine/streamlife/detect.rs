@@ -199,7 +199,7 @@ impl KernelJob for DetectMotions<'_, '_> {
             let mut has_cells = L::splat(0);
             for &row in &ever_alive {
                 let negative = row.xor(L::splat(!0)).add(L::splat(1));
-                has_cells = has_cells.west(1).or(row.or(negative).and(L::splat(1 << 63)));
+                has_cells = has_cells.shifted_west(1).or(row.or(negative).and(L::splat(1 << 63)));
             }
             let mut missing_headings = [0; MAX_LANES];
             // The macro unrolls the loop, so that each heading's shifts are constants.

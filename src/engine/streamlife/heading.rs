@@ -44,7 +44,11 @@ impl Heading {
     /// Shifts a row of cells horizontally, as this heading does in one period.
     #[inline(always)]
     pub(super) fn move_along<L: Lanes>(self, row: L) -> L {
-        if self.dx < 0 { row.west(-self.dx as u32) } else { row.east(self.dx as u32) }
+        if self.dx < 0 {
+            row.shifted_west(-self.dx as u32)
+        } else {
+            row.shifted_east(self.dx as u32)
+        }
     }
 }
 

@@ -193,7 +193,7 @@ fn gather_band<L: Lanes>(tiles: &[[&[Band]; 3]; MAX_LANES], band: usize) -> [L; 
     L::transpose(four!(lane => {
         let [west_tile, own_tile, east_tile] =
             three!(column => L::from_bands(|group| tiles[4 * group + lane][column][band]));
-        west_tile.west(SIDE).or(own_tile).or(east_tile.east(SIDE))
+        west_tile.shifted_west(SIDE).or(own_tile).or(east_tile.shifted_east(SIDE))
     }))
 }
 
@@ -225,13 +225,13 @@ fn advance_on_a_grid<L: Lanes>(inputs: &PassInputs<'_>, runs: &[BandRun], rows: 
         inputs.program.advance(rows, generations_at_once, inputs.odd != (age % 2 == 1));
         if any_edge {
             // `rows_inside` is shifted right as the loop goes, so its lowest bit is this row's.
-            let mut rows_inside = rows_inside.west(unneeded as u32);
+            let mut rows_inside = rows_inside.shifted_west(unneeded as u32);
             for row in rows {
                 // Subtracting 1 from that bit gives all ones if the row is outside the grid, and
                 // zero otherwise.
                 let if_outside = rows_inside.and(L::splat(1)).add(L::splat(!0));
                 *row = row.and(columns_inside).and_not(if_outside);
-                rows_inside = rows_inside.west(1);
+                rows_inside = rows_inside.shifted_west(1);
             }
         }
     }
@@ -278,9 +278,9 @@ fn write_back<L: Lanes>(
         // field.
         let sides = differences.and(L::splat(west_strip | east_strip)).add(L::splat(side_ones));
         let middle = differences.add(L::splat(east_top - 1)).and(L::splat(east_top));
-        let middle = middle.west((east_top / middle_top).ilog2());
+        let middle = middle.shifted_west((east_top / middle_top).ilog2());
         // Move the flags of the earlier bands down by one bit, and put this band's on top.
-        changed = changed.west(1).or(sides.and(L::splat(west_top | east_top)).or(middle));
+        changed = changed.shifted_west(1).or(sides.and(L::splat(west_top | east_top)).or(middle));
     }
     changed
 }

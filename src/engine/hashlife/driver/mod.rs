@@ -219,11 +219,11 @@ impl<T: Leaf> Stepper for HashLifeEngine<T> {
         }
     }
 
-    fn odd_population(&self) -> Count {
+    fn odd_state_population(&self) -> Count {
         self.live_population()
     }
 
-    fn odd_bounds(&self) -> Option<Bounds> {
+    fn odd_state_bounds(&self) -> Option<Bounds> {
         match self.live_cells() {
             Some(cells) => tree::bounds(&cells),
             None => {
@@ -274,7 +274,7 @@ impl<T: Leaf> Stepper for HashLifeEngine<T> {
         Some(self.store.try_clone().map(|store| Box::new(with_store(store)) as _))
     }
 
-    fn jumper(&mut self) -> Option<&mut HashLifeEngine> {
+    fn as_hashlife(&mut self) -> Option<&mut HashLifeEngine> {
         (self as &mut dyn Any).downcast_mut()
     }
 

@@ -520,11 +520,11 @@ impl Stepper for ChangeEngine {
         self.bounds_of(occupied)
     }
 
-    fn odd_population(&self) -> Count {
+    fn odd_state_population(&self) -> Count {
         self.population_of(|block| plane(block, 0))
     }
 
-    fn odd_bounds(&self) -> Option<Bounds> {
+    fn odd_state_bounds(&self) -> Option<Bounds> {
         self.bounds_of(|block| plane(block, 0))
     }
 

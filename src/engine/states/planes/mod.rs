@@ -468,12 +468,12 @@ impl Stepper for PlaneEngine {
         self.bounds_of(self.plane_count)
     }
 
-    fn odd_population(&self) -> Count {
+    fn odd_state_population(&self) -> Count {
         // The lowest plane holds the cells in odd states.
         self.population_of(1)
     }
 
-    fn odd_bounds(&self) -> Option<Bounds> {
+    fn odd_state_bounds(&self) -> Option<Bounds> {
         self.bounds_of(1)
     }
 

@@ -105,7 +105,7 @@ impl<'a> VisitJob<'a> {
             rows.lanes_mut()[lane] = row_mask;
         }
         for row in 0..64 {
-            let is_inside = rows.west(row as u32).and(L::splat(1));
+            let is_inside = rows.shifted_west(row as u32).and(L::splat(1));
             // Adding all ones subtracts 1, which turns 1 into 0, and 0 into all ones.
             let is_outside = is_inside.add(L::splat(u64::MAX));
             for window in &mut *windows {
