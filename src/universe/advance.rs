@@ -189,8 +189,8 @@ impl Universe {
         // StreamLife continues from HashLife's quadtree, so the cells need no copying.
         if let (Engine::StreamLife, CellStorage::Engine(engine)) = (choice.engine, &mut self.cells)
         {
-            if let Some(as_hashlife) = engine.as_hashlife() {
-                as_hashlife.switch_method(JumpMethod::streamlife(&self.rule));
+            if let Some(hashlife) = engine.as_hashlife() {
+                hashlife.switch_method(JumpMethod::streamlife(&self.rule));
             }
             self.begin_stint(choice.engine, choice.reason);
             return Ok(());
@@ -365,7 +365,7 @@ impl Probe for EngineProbe<'_> {
     fn has_passing_streams(&mut self, is_on_first_jump: bool) -> bool {
         self.engine
             .as_hashlife()
-            .is_some_and(|as_hashlife| has_passing_streams(as_hashlife, is_on_first_jump))
+            .is_some_and(|hashlife| has_passing_streams(hashlife, is_on_first_jump))
     }
 }
 
