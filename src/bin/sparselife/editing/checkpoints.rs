@@ -11,7 +11,7 @@ const MAX_CHECKPOINTS: usize = 64;
 pub(super) struct TimelinePosition {
     pub(super) generation: Count,
     /// The total number of edits made up to this position, in this generation and in earlier ones.
-    pub(super) edits: usize,
+    pub(super) edit_count: usize,
 }
 
 /// The checkpoints of one timeline.
@@ -28,24 +28,29 @@ impl CheckpointCache {
         Self { entries: Vec::new(), max_bytes }
     }
 
-    /// Stores `pattern`, which includes the timeline's first `edits` edits, and discards other
+    /// Stores `pattern`, which includes the timeline's first `edit_count` edits, and discards other
     /// checkpoints as needed to stay within the limits. Does nothing if `pattern` alone exceeds the
     /// memory limit.
-    pub(super) fn keep(&mut self, pattern: &Pattern, edits: usize) {
-        let Some(spare) = self.max_bytes.checked_sub(pattern.memory_usage()) else { return };
-        while self.entries.len() >= MAX_CHECKPOINTS || self.bytes() > spare {
+    pub(super) fn keep(&mut self, pattern: &Pattern, edit_count: usize) {
+        let Some(bytes_for_others) = self.max_bytes.checked_sub(pattern.memory_usage()) else {
+            return;
+        };
+        while self.entries.len() >= MAX_CHECKPOINTS || self.bytes() > bytes_for_others {
             // Discard every second checkpoint. Older stretches of the timeline are thinned more
             // often, so their checkpoints end up furthest apart.
             self.entries = self.entries.drain(..).skip(1).step_by(2).collect();
         }
-        let index = self.count_up_to(&TimelinePosition { generation: pattern.generation(), edits });
-        self.entries.insert(index, (pattern.clone(), edits));
+        let index =
+            self.count_up_to(&TimelinePosition { generation: pattern.generation(), edit_count });
+        self.entries.insert(index, (pattern.clone(), edit_count));
     }
 
     /// Returns the last checkpoint at or before `position`, and the number of edits that it
     /// includes.
     pub(super) fn latest(&self, position: &TimelinePosition) -> Option<(&Pattern, usize)> {
-        self.entries[..self.count_up_to(position)].last().map(|(pattern, edits)| (pattern, *edits))
+        self.entries[..self.count_up_to(position)]
+            .last()
+            .map(|(pattern, edit_count)| (pattern, *edit_count))
     }
 
     pub(super) fn forget_after(&mut self, position: &TimelinePosition) {
@@ -58,8 +63,9 @@ impl CheckpointCache {
 
     /// Returns the number of checkpoints at or before `position`.
     fn count_up_to(&self, position: &TimelinePosition) -> usize {
-        self.entries.partition_point(|(pattern, edits)| {
-            TimelinePosition { generation: pattern.generation(), edits: *edits } <= *position
+        self.entries.partition_point(|(pattern, edit_count)| {
+            TimelinePosition { generation: pattern.generation(), edit_count: *edit_count }
+                <= *position
         })
     }
 
@@ -87,7 +93,7 @@ mod tests {
                 assert!(checkpoints.entries.len() <= max_count);
                 assert_eq!(
                     checkpoints
-                        .latest(&TimelinePosition { generation: generation.into(), edits: 0 }),
+                        .latest(&TimelinePosition { generation: generation.into(), edit_count: 0 }),
                     (max_bytes > 0).then_some((&pattern, 0))
                 );
             }

@@ -2,6 +2,9 @@
 //!
 //! A map is the rectangle of X and O marks that the `capture` command works on. The editor stores a
 //! map as a pattern, so that the same tools can edit both.
+//!
+//! The *declared box* is the rectangle that a file gives for its pattern, which may include blank
+//! rows and columns.
 
 use std::path::Path;
 
@@ -45,13 +48,15 @@ impl EditorContent {
     /// Returns the map that has an X at each live cell. The map's bounds are the declared box,
     /// enlarged to include any cells outside it.
     pub(crate) fn to_map(&self, limits: &Limits) -> Result<Map> {
-        let around_cells = self.pattern().bounds().map(|bounds| bounds.to_rect()).transpose()?;
-        let bounds = match (self.document.declared_box(), around_cells) {
+        let cell_bounds = self.pattern().bounds().map(|bounds| bounds.to_rect()).transpose()?;
+        let bounds = match (self.document.declared_box(), cell_bounds) {
             (Some(a), Some(b)) => Rect::from_corners(
                 (a.left().min(b.left()), a.top().min(b.top())),
                 (a.right().max(b.right()), a.bottom().max(b.bottom())),
             ),
-            (a, b) => a.or(b).unwrap_or(Rect::from_corners((0, 0), (0, 0))),
+            (Some(only), None) | (None, Some(only)) => only,
+            // A map has at least one cell.
+            (None, None) => Rect::from_corners((0, 0), (0, 0)),
         };
         Map::from_pattern_with(bounds, self.pattern(), limits)
     }

@@ -95,23 +95,21 @@ impl PatternEdit {
                 let transform =
                     |cells: &Pattern| transform_to(cells, area, orientation, corner, limits);
                 let new_area = bounding_rect(&transform(&corners_of(area)?)?);
-                return place_cells(
-                    universe,
-                    &transform(&on_plane(&cells)?)?.with_rule(rule)?,
-                    new_area,
-                );
+                let moved_cells = transform(&on_plane(&cells)?)?.with_rule(rule)?;
+                return place_cells(universe, &moved_cells, new_area);
             }
             Self::Advance(area, ref generations) => {
-                let mut alone = build(universe.to_pattern_in(area)?, budget.clone())?;
-                alone.advance(generations)?;
+                let mut isolated = build(universe.to_pattern_in(area)?, budget.clone())?;
+                isolated.advance(generations)?;
                 // Under a B0 rule the background may alternate between dead and alive. The advanced
-                // cells can only be merged back if their background matches the universe's.
-                if rule.has_live_background(alone.generation())
+                // cells can only be merged back if their background matches the universe's, which
+                // may take one extra generation.
+                if rule.has_live_background(isolated.generation())
                     != rule.has_live_background(universe.generation())
                 {
-                    alone.advance(1)?;
+                    isolated.advance(1)?;
                 }
-                let cells = alone.to_pattern()?;
+                let cells = isolated.to_pattern()?;
                 universe.clear(area)?;
                 universe.paste(&cells, SetOperation::Union)?;
                 return Ok(bounding_rect(&cells).map(|area| PlacedCells { area, overlap: None }));
@@ -122,7 +120,7 @@ impl PatternEdit {
 }
 
 /// Adds `cells` to `universe`, and records which cells were already in `area`, the rectangle that
-/// contains `cells`.
+/// contains `cells`. If there is no `area`, nothing is recorded and the result is `None`.
 fn place_cells(
     universe: &mut Universe,
     cells: &Pattern,

@@ -143,7 +143,8 @@ impl Player {
 
     /// Returns the time between the steps of play at the current speed.
     pub(crate) fn step_interval(&self) -> Duration {
-        self.base_interval * (1 << self.speed.min(0).unsigned_abs())
+        let slowdown = 1 << self.speed.min(0).unsigned_abs();
+        self.base_interval * slowdown
     }
 
     /// Returns the number of generations in a step at the current speed.
@@ -157,29 +158,32 @@ impl Player {
         if self.worker.is_busy() || self.unconfirmed.is_some() {
             return;
         }
-        // Take the skipped snapshot before anything but another step of the same length. A step of
-        // a different length may be slow, and the user needs a current snapshot to pan and zoom in
-        // meanwhile.
+        // Take the skipped snapshot first, unless the next operation is another step of play at the
+        // same speed. A step at a different speed may be slow, and the user needs a current
+        // snapshot to pan and zoom in meanwhile.
         if self.is_ahead
             && (!self.playing || self.speed != self.last_speed || !self.queue.is_empty())
         {
             return self.start(Operation::CatchUp, None);
         }
         match self.queue.pop_front() {
+            // Only an operation that has no caller waiting for its result needs confirmation.
             Some((operation, None)) if self.would_drop_edits(&operation) => {
                 self.unconfirmed = Some(operation)
             }
             Some((operation, result_sender)) => self.start(operation, result_sender),
             None if self.playing && Instant::now() >= self.next_step => {
                 // Measure from when this step was due, so that a late start does not lower the
-                // rate.
+                // rate. After a long delay, still leave half an interval.
                 self.next_step = (self.next_step + self.step_interval())
                     .max(Instant::now() + self.step_interval() / 2);
-                let operation =
-                    match self.frame_callback.clone().filter(|_| self.doubling_from.is_none()) {
-                        Some(frame_callback) => Operation::Play(self.step_length(), frame_callback),
-                        None => Operation::Advance(self.step_length()),
-                    };
+                // With doubling on, every step has a new length, so none may skip its snapshot.
+                let frame_callback =
+                    self.frame_callback.clone().filter(|_| self.doubling_from.is_none());
+                let operation = match frame_callback {
+                    Some(frame_callback) => Operation::Play(self.step_length(), frame_callback),
+                    None => Operation::Advance(self.step_length()),
+                };
                 self.start(operation, None);
                 if self.doubling_from.is_some() {
                     self.change_speed(1);
@@ -193,6 +197,7 @@ impl Player {
         self.last_start = Instant::now();
         self.last_speed = self.speed;
         self.result_sender = result_sender;
+        // The goal is computed from the snapshot, so it is unknown if that is out of date.
         self.goal = self.goal_of(&operation).filter(|_| !self.is_ahead);
         self.worker.start(operation);
     }
@@ -205,9 +210,9 @@ impl Player {
     /// Returns whether `operation` would go back past an edit, and so needs the user's
     /// confirmation.
     fn would_drop_edits(&self, operation: &Operation) -> bool {
-        self.snapshot.last_edit.as_ref().is_some_and(|last_edit| {
+        self.snapshot.last_edit_generation.as_ref().is_some_and(|last_edit_generation| {
             matches!(operation, Operation::Revert)
-                || self.goal_of(operation).is_some_and(|goal| goal < *last_edit)
+                || self.goal_of(operation).is_some_and(|goal| goal < *last_edit_generation)
         })
     }
 
@@ -233,8 +238,8 @@ impl Player {
         (self.worker.reached(), self.goal.as_ref())
     }
 
-    /// Stops play and discards the queued operations, except those that hold the user's work. The
-    /// running operation continues.
+    /// Stops play and discards the queued operations, except edits, saves and opens. The running
+    /// operation continues.
     fn stop(&mut self) {
         self.playing = false;
         self.queue.retain(|(operation, _)| operation.holds_user_work());
@@ -242,12 +247,12 @@ impl Player {
 
     /// Stops play or a slow operation. Returns whether there was anything to stop.
     pub(crate) fn pause(&mut self) -> bool {
-        let pauses = self.playing || self.is_in_slow_operation();
-        if pauses {
+        let was_running = self.playing || self.is_in_slow_operation();
+        if was_running {
             self.stop();
             self.worker.cancel_unless_user_work();
         }
-        pauses
+        was_running
     }
 
     /// Returns whether an operation from [`enqueue_with_result`](Self::enqueue_with_result) is
@@ -318,7 +323,7 @@ impl Player {
     /// Doubles the speed `doublings` times, or halves it if `doublings` is negative. Slowing down
     /// also cancels the current step of play or a slow seek.
     pub(crate) fn change_speed(&mut self, doublings: i32) {
-        // The slowest speed is about one step a second.
+        // The slowest speed is the negative one at which steps are about a second apart.
         let slowest = self.base_interval.as_secs_f64().log2().round() as i32;
         self.speed = self.speed.saturating_add(doublings).clamp(slowest, MAX_SPEED);
         self.next_step = self.next_step.min(Instant::now() + self.step_interval());

@@ -49,16 +49,17 @@ pub(crate) enum Operation {
 pub(crate) struct Snapshot {
     pub(crate) pattern: Pattern,
     pub(crate) population: Count,
-    /// The bounding box of all cells in a state other than 0, including markings.
+    /// The bounding box of all cells in a state other than 0, even those that do not count as
+    /// alive.
     pub(crate) bounds: Option<Bounds>,
     /// The content as it was opened, before any running or editing.
     pub(crate) loaded: Arc<EditorContent>,
     /// How many other patterns were opened before this one. It identifies the open pattern.
     pub(crate) pattern_id: u64,
-    /// A counter that increases with the snapshot after each operation.
+    /// A counter that increases with each operation that produces a snapshot.
     pub(crate) revision: u64,
     /// The generation of the latest edit, if there is one.
-    pub(crate) last_edit: Option<Count>,
+    pub(crate) last_edit_generation: Option<Count>,
     pub(crate) can_redo: bool,
     /// Whether the edits differ from those that were last saved.
     pub(crate) is_unsaved: bool,
@@ -83,7 +84,7 @@ pub(crate) enum Completion {
     Finished,
     Cancelled,
     /// An edit placed cells within this rectangle.
-    PlacedObject(Rect),
+    Placed(Rect),
     /// The file was saved. The text is a message for the user, which lists anything that the format
     /// could not store.
     Saved(String),
@@ -143,7 +144,7 @@ impl Session {
             loaded: self.loaded.clone(),
             pattern_id: self.pattern_id,
             revision: self.revision,
-            last_edit: self.timeline.last_edit(),
+            last_edit_generation: self.timeline.last_edit_generation(),
             can_redo: self.timeline.can_redo(),
             is_unsaved: self.timeline.version() != self.saved_version,
             file: self.file.clone(),
@@ -155,9 +156,10 @@ impl Session {
         let now = self.timeline.present().generation();
         let goal = operation.goal(&now, &self.loaded.pattern().generation());
         let is_back = goal.as_ref().is_some_and(|goal| *goal < now);
-        let may_drop_edits = (is_back || matches!(operation, Operation::Revert))
+        let goes_back_from_edits = (is_back || matches!(operation, Operation::Revert))
             && self.timeline.version().is_some();
         let Some(result) = self.dispatch(operation, goal, budget).transpose() else {
+            // A step of play skipped its snapshot.
             return OperationOutcome { snapshot: None, result: Ok(Completion::Finished) };
         };
         let result = result.or_else(|error| match error.kind() {
@@ -167,7 +169,7 @@ impl Session {
             _ => Err(Failure::from(error).to_string()),
         });
         // After going back to before the first edit, the user has no work left to save.
-        if may_drop_edits && self.timeline.version().is_none() {
+        if goes_back_from_edits && self.timeline.version().is_none() {
             self.saved_version = None;
         }
         self.revision += 1;
@@ -200,7 +202,7 @@ impl Session {
             Operation::Revert => self.timeline.restart(self.loaded.pattern().clone(), budget)?,
             Operation::Edit(edit) => {
                 let area = self.timeline.edit(edit, budget)?;
-                return Ok(Some(area.map_or(Completion::Finished, Completion::PlacedObject)));
+                return Ok(Some(area.map_or(Completion::Finished, Completion::Placed)));
             }
             Operation::Undo => self.timeline.undo(budget)?,
             Operation::Redo => self.timeline.redo(budget)?,
@@ -270,6 +272,7 @@ impl UnsavedEdits {
         } else {
             Rescue::new("macrocell", "mc")
         };
+        // Standard output has no folder, so the file goes in the current or the temporary folder.
         Some(rescue.save_elsewhere(failure, &Target::Stdout, |path| {
             content.save(path, &Limits::none()).map(drop)
         }))

@@ -96,7 +96,7 @@ impl EditTimeline {
     }
 
     /// Returns the generation of the latest edit, if there is one.
-    pub(super) fn last_edit(&self) -> Option<Count> {
+    pub(super) fn last_edit_generation(&self) -> Option<Count> {
         self.edits.last().map(|entry| entry.generation.clone())
     }
 
@@ -141,12 +141,9 @@ impl EditTimeline {
     /// Goes back to just before the last edit, in that edit's generation. On an error, the present
     /// is unchanged.
     pub(super) fn undo(&mut self, budget: &Budget) -> Result<()> {
-        let Some(generation) = self.last_edit() else { return Ok(()) };
-        self.go_back(
-            &TimelinePosition { generation, edits: self.edits.len() - 1 },
-            Count::ZERO,
-            budget,
-        )
+        let Some(generation) = self.last_edit_generation() else { return Ok(()) };
+        let before_edit = TimelinePosition { generation, edit_count: self.edits.len() - 1 };
+        self.go_back(&before_edit, Count::ZERO, budget)
     }
 
     /// Goes to the generation of the edit that was last undone, and applies that edit again.
@@ -158,7 +155,9 @@ impl EditTimeline {
         let mut universe = self.take_universe(budget)?;
         self.undone[last].edit.apply(&mut universe, &self.build, &self.limits, budget)?;
         self.adopt(universe)?;
-        self.edits.extend(self.undone.pop());
+        if let Some(redone) = self.undone.pop() {
+            self.edits.push(redone);
+        }
         self.checkpoint_if_due(start);
         Ok(())
     }
@@ -172,6 +171,7 @@ impl EditTimeline {
         match self.present.generation().checked_sub(goal) {
             Some(distance) if distance.is_zero() => Ok(()),
             Some(distance) => self.go_back(&self.end_of(goal.clone()), distance, budget),
+            // `goal` is later than the present.
             None => {
                 let start = Instant::now();
                 let mut universe = self.take_universe(budget)?;
@@ -230,8 +230,8 @@ impl EditTimeline {
 
     /// Returns the position in `generation` after all of that generation's edits.
     fn end_of(&self, generation: Count) -> TimelinePosition {
-        let edits = self.edits.partition_point(|entry| entry.generation <= generation);
-        TimelinePosition { generation, edits }
+        let edit_count = self.edits.partition_point(|entry| entry.generation <= generation);
+        TimelinePosition { generation, edit_count }
     }
 
     /// Rewinds to `goal` by replaying from the latest checkpoint at or before it. `distance` is how
@@ -240,38 +240,39 @@ impl EditTimeline {
         // The old engine is dropped before the new one is built, so that the memory cap holds.
         self.universe = None;
         let start = Instant::now();
-        let (base, mut edits) = self.checkpoints.latest(goal).unwrap_or((&self.loaded, 0));
+        let (base, mut edit_count) = self.checkpoints.latest(goal).unwrap_or((&self.loaded, 0));
         let mut universe = (self.build)(base.clone(), budget.clone())?;
-        // The waypoint is where a checkpoint for the next backward seeks would be stored.
-        let waypoint =
-            goal.generation.checked_sub(&(distance * Count::from(EXPECTED_BACKWARD_SEEKS)));
-        if let Some(waypoint) =
-            waypoint.filter(|waypoint| base.generation() < *waypoint && *waypoint < goal.generation)
+        // Stop at a waypoint some way before the goal. If it was slow to reach, store a checkpoint
+        // there for the next backward seeks.
+        let lead = distance * Count::from(EXPECTED_BACKWARD_SEEKS);
+        if let Some(generation) = goal.generation.checked_sub(&lead)
+            && base.generation() < generation
+            && generation < goal.generation
         {
-            let waypoint = self.end_of(waypoint);
-            self.replay(&mut universe, edits, &waypoint, budget)?;
-            edits = waypoint.edits;
+            let waypoint = self.end_of(generation);
+            self.replay(&mut universe, edit_count, &waypoint, budget)?;
+            edit_count = waypoint.edit_count;
             if start.elapsed() >= CHECKPOINT_INTERVAL {
-                self.checkpoints.keep(&universe.to_pattern()?, edits);
+                self.checkpoints.keep(&universe.to_pattern()?, edit_count);
             }
         }
-        self.replay(&mut universe, edits, goal, budget)?;
+        self.replay(&mut universe, edit_count, goal, budget)?;
         self.adopt(universe)?;
-        self.undone.extend(self.edits.drain(goal.edits..).rev());
+        self.undone.extend(self.edits.drain(goal.edit_count..).rev());
         self.checkpoints.forget_after(goal);
         Ok(())
     }
 
-    /// Advances `universe`, which already includes the first `edits` edits, to `goal`, and applies
-    /// the remaining edits on the way.
+    /// Advances `universe`, which already includes the first `edit_count` edits, to `goal`, and
+    /// applies the remaining edits on the way.
     fn replay(
         &self,
         universe: &mut Universe,
-        edits: usize,
+        edit_count: usize,
         goal: &TimelinePosition,
         budget: &Budget,
     ) -> Result<()> {
-        for entry in &self.edits[edits..goal.edits] {
+        for entry in &self.edits[edit_count..goal.edit_count] {
             universe.advance_to(&entry.generation)?;
             entry.edit.apply(universe, &self.build, &self.limits, budget)?;
         }
@@ -326,7 +327,9 @@ mod tests {
         let build = |pattern, budget| Universe::builder().budget(budget).build(pattern);
         let acorn = Pattern::open("patterns/acorn.rle").unwrap();
         let acorn = acorn.with_rule(rule.parse().unwrap()).unwrap();
-        EditTimeline::new(acorn, Box::new(build), Limits::new(), 1 << 14, &Budget::new()).unwrap()
+        let checkpoint_bytes = 1 << 14;
+        EditTimeline::new(acorn, Box::new(build), Limits::new(), checkpoint_bytes, &Budget::new())
+            .unwrap()
     }
 
     /// Returns `pattern` in the sparse engine, which computes the expected results.
@@ -335,8 +338,8 @@ mod tests {
     }
 
     fn any_edit() -> impl Strategy<Value = PatternEdit> {
-        let place = (-3..8i64, -3..5i64);
-        (0..6, place.clone(), place, 0..8usize).prop_map(|(kind, from, to, choice)| {
+        let cell = (-3..8i64, -3..5i64);
+        (0..6, cell.clone(), cell, 0..8usize).prop_map(|(kind, from, to, choice)| {
             let area = Rect::from_corners(from, to);
             match kind {
                 0 => PatternEdit::Draw(vec![(from.into(), 1), (to.into(), 0)]),
@@ -365,27 +368,29 @@ mod tests {
         #[test]
         fn any_sequence_of_seeks_and_edits_matches_a_list_of_every_generation(
             rule in proptest::sample::select(&RULES[..]),
-            moves in vec((-9..14isize, any::<bool>(), vec((0..4i64, 0..3i64, any::<u16>()), 0..3)), 0..40)
+            // Each round seeks by a distance, and then draws up to two cells.
+            rounds in vec((-9..14isize, any::<bool>(), vec((0..4i64, 0..3i64, any::<u16>()), 0..3)), 0..40)
         ) {
             let mut timeline = acorn(rule);
             let budget = Budget::new();
-            let mut all = vec![timeline.present().clone()];
-            for (distance, is_kept, cells) in moves {
-                let goal = (all.len() - 1).saturating_add_signed(distance);
-                all.truncate(goal + 1);
-                while all.len() <= goal {
-                    let mut universe = sparse(all.last().unwrap());
+            // The expected pattern in each generation up to the present.
+            let mut expected = vec![timeline.present().clone()];
+            for (distance, stores_checkpoint, cells) in rounds {
+                let goal = (expected.len() - 1).saturating_add_signed(distance);
+                expected.truncate(goal + 1);
+                while expected.len() <= goal {
+                    let mut universe = sparse(expected.last().unwrap());
                     universe.advance(1).unwrap();
-                    all.push(universe.to_pattern().unwrap());
+                    expected.push(universe.to_pattern().unwrap());
                 }
                 timeline.go_to(&goal.into(), &budget).unwrap();
-                prop_assert_eq!(timeline.present(), &all[goal]);
-                for (x, y, state) in cells {
+                prop_assert_eq!(timeline.present(), &expected[goal]);
+                for (x, y, random) in cells {
                     let cell = Point::new(x, y);
-                    let state = (state % all[0].rule().states()) as u8;
-                    all[goal] = all[goal].with_states([(cell, state)]).unwrap();
+                    let state = (random % expected[0].rule().states()) as u8;
+                    expected[goal] = expected[goal].with_states([(cell, state)]).unwrap();
                     timeline.edit(PatternEdit::Draw(vec![(cell, state)]), &budget).unwrap();
-                    if is_kept && state != 0 {
+                    if stores_checkpoint && state != 0 {
                         timeline.checkpoints.keep(&timeline.present, timeline.edits.len());
                     }
                 }
@@ -400,7 +405,7 @@ mod tests {
             let mut timeline = acorn(rule);
             let budget = Budget::new();
             let mut changes = Vec::new();
-            for (generations, edit, is_kept) in steps {
+            for (generations, edit, stores_checkpoint) in steps {
                 timeline.go_to(&(timeline.present().generation() + u64::from(generations)), &budget).unwrap();
                 let before = timeline.present().clone();
                 let outcome = timeline.edit(edit, &budget);
@@ -408,7 +413,7 @@ mod tests {
                 if *timeline.present() != before {
                     changes.push((before, timeline.present().clone()));
                 }
-                if is_kept {
+                if stores_checkpoint {
                     timeline.checkpoints.keep(&timeline.present, timeline.edits.len());
                 }
             }
@@ -432,6 +437,7 @@ mod tests {
         let budget = Budget::new();
         let mut expected = sparse(timeline.present());
         for _ in 0..9 {
+            // Pretend that snapshots are slow, so that they are skipped.
             timeline.snapshot_time = Duration::MAX;
             timeline.run_ahead(&7u8.into(), &budget).unwrap();
         }
@@ -451,6 +457,9 @@ mod tests {
         let before = timeline.present().clone();
         token.cancel();
         assert!(timeline.go_to(&5u8.into(), &budget.cancel_on(token)).is_err());
-        assert_eq!((timeline.present(), timeline.last_edit()), (&before, Some(9u8.into())));
+        assert_eq!(
+            (timeline.present(), timeline.last_edit_generation()),
+            (&before, Some(9u8.into()))
+        );
     }
 }

@@ -51,9 +51,12 @@ impl PastedCells {
         document.check_runnable()?;
         let mut warnings = Vec::from_iter(document.warnings().iter().map(ToString::to_string));
         let pasted_rule = document.pattern().rule();
-        let plane = current_rule.without_grid();
+        // Cells suit the current rule if their own rule is the same, or lacks only the grid, or
+        // lacks the grid and the markings (the extra states of a History or Super rule).
+        let gridless_rule = current_rule.without_grid();
         let is_for_another_rule =
-            ![&current_rule, &plane, &plane.without_markings()].contains(&&pasted_rule);
+            ![&current_rule, &gridless_rule, &gridless_rule.without_markings()]
+                .contains(&&pasted_rule);
         // Text that names no rule is read as Life, so Life does not count as a choice of rule.
         let sets_rule = is_for_another_rule
             && pasted_rule != Rule::LIFE
@@ -67,17 +70,19 @@ impl PastedCells {
             ));
         }
         let rule = if sets_rule { pasted_rule } else { current_rule };
-        let [pasted_background, open_background] = [document.pattern(), &snapshot.pattern]
-            .map(|pattern| rule.has_live_background(pattern.generation()));
-        if pasted_background != open_background {
+        let [is_pasted_background_live, is_open_background_live] =
+            [document.pattern(), &snapshot.pattern]
+                .map(|pattern| rule.has_live_background(pattern.generation()));
+        if is_pasted_background_live != is_open_background_live {
             return Err(Failure::failed(
                 "the background alternates between dead and alive, and the pasted pattern has \
                  the opposite background; step one generation first",
             ));
         }
-        let orientation = turns
-            .iter()
-            .try_fold(Orientation::Identity, |all, turn| turn.parse().map(|turn| all.then(turn)))?;
+        let mut orientation = Orientation::Identity;
+        for turn in turns {
+            orientation = orientation.then(turn.parse()?);
+        }
         let cells = on_plane(document.pattern())?.with_rule(rule.without_grid())?;
         warnings.extend(lost_markings_warning(document.pattern(), &cells));
         Ok(Self {
@@ -93,6 +98,7 @@ impl PastedCells {
     pub(super) fn preview(&self) -> Result<Message> {
         let bounds =
             self.cells.occupied_bounds().ok_or(Failure::failed("the pasted text has no cells"))?;
+        // The page enlarges the image itself, so use at most one pixel for each cell.
         let zoom = Viewport::new(MAX_PREVIEW_SIDE_PIXELS, MAX_PREVIEW_SIDE_PIXELS)
             .fitted(bounds.clone())
             .zoom()
@@ -126,6 +132,7 @@ impl PastedCells {
 }
 
 /// Returns a warning if a change of rule, which turned `before` into `after`, dropped any cells.
+/// That happens to the extra states of a History or Super rule.
 pub(super) fn lost_markings_warning(before: &Pattern, after: &Pattern) -> Option<String> {
     let rule = after.rule();
     (after.occupied_population() < before.occupied_population()).then(|| {

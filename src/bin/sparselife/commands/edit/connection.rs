@@ -30,11 +30,12 @@ struct Tab {
     /// An ID that no other tab has.
     id: u64,
     view: Option<Viewport>,
-    /// The pattern ID and the rule in the last `about` section that was sent.
-    about: Option<(u64, Rule)>,
+    /// The pattern ID and the rule in the last `about` section that was sent. That section of an
+    /// update holds the pattern's name, comments, rule and colors.
+    sent_about: Option<(u64, Rule)>,
     /// The revisions of the cells and of the highlights in the last frame that was drawn from a
     /// snapshot. A change of view resets this to `None`.
-    frame: Option<(u64, u64)>,
+    sent_revisions: Option<(u64, u64)>,
 }
 
 /// Exchanges messages with one tab until its socket closes or it sends a malformed message.
@@ -46,7 +47,7 @@ pub(super) async fn serve(
     let (outbox, mut replies) = mpsc::unbounded_channel();
     let mut changes = editor.subscribe();
     let mut tab = Tab { id: NEXT_TAB_ID.fetch_add(1, Ordering::Relaxed), ..Tab::default() };
-    let mut unseen = 0;
+    let mut unseen_updates = 0;
     let mut is_outdated = true;
     loop {
         let outgoing = tokio::select! {
@@ -63,12 +64,12 @@ pub(super) async fn serve(
                 // Three types of message are handled here, because they must not queue behind a
                 // slow edit.
                 match message.header["type"].as_str() {
-                    Some("seen") => unseen = u32::saturating_sub(unseen, 1),
+                    Some("seen") => unseen_updates = u32::saturating_sub(unseen_updates, 1),
                     Some("cancel") => editor.cancel(),
                     Some("view") => match message.parse().and_then(|view: ViewRequest| view.viewport(&editor.limits)) {
                         Ok(view) => {
                             tab.view = Some(view);
-                            tab.frame = None;
+                            tab.sent_revisions = None;
                             is_outdated = true;
                         }
                         Err(failure) => reply.send(Err(failure)),
@@ -82,12 +83,14 @@ pub(super) async fn serve(
                 is_outdated = true;
                 continue;
             }
-            () = async {}, if is_outdated && unseen < MAX_UNSEEN_UPDATES => {
+            // This branch is always ready, so it runs when an update is due and nothing above is
+            // waiting.
+            () = async {}, if is_outdated && unseen_updates < MAX_UNSEEN_UPDATES => {
                 let editor = editor.clone();
                 let task = tokio::task::spawn_blocking(move || (tab.update(&editor), tab));
                 let Ok((update, updated_tab)) = task.await else { return };
                 tab = updated_tab;
-                unseen += 1;
+                unseen_updates += 1;
                 is_outdated = false;
                 update
             }
@@ -107,8 +110,8 @@ impl Tab {
         let layers = state.highlights.layers_for(&snapshot);
         let mut update = Message::from(json!({"type": "update", "status": state.status()}));
         let about = Some((snapshot.pattern_id, snapshot.pattern.rule()));
-        if self.about != about {
-            self.about = about;
+        if self.sent_about != about {
+            self.sent_about = about;
             update.header["about"] = state.about(&editor.limits);
         }
         let revisions = Some((snapshot.revision, state.highlights.revision));
@@ -118,10 +121,11 @@ impl Tab {
         let Some(view) = &self.view else { return update };
         editor.live.register_view(self.id, view.clone());
         let frame = match live_generation {
+            // Play has run ahead of the snapshot, so send the frame that the worker thread drew.
             Some(live_generation) => live_generation.frames.get(&self.id).cloned().map(Ok),
-            None if self.frame == revisions => None,
+            None if self.sent_revisions == revisions => None,
             None => {
-                self.frame = revisions;
+                self.sent_revisions = revisions;
                 Some(frame::draw(
                     view,
                     CellSource::Snapshot(&snapshot.pattern),

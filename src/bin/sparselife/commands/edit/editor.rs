@@ -1,5 +1,6 @@
 //! The state that all tabs and threads of `sparselife edit` share, the main thread's loop that
-//! polls the player, and the JSON that describes the state to the page.
+//! polls the player, and the JSON that describes the state to the page. [`crate::editing`] explains
+//! the player, its operations and its snapshots.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -20,10 +21,10 @@ use crate::failure::Result;
 use crate::report::Counting;
 
 /// How long the main thread sleeps between polls while the player is active.
-const BUSY_WAIT: Duration = Duration::from_millis(1);
+const ACTIVE_POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 /// How long the main thread sleeps between polls while the player is idle.
-const IDLE_WAIT: Duration = Duration::from_millis(50);
+const IDLE_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// How often the tabs are sent the progress of a slow operation.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -40,13 +41,14 @@ pub(super) struct Editor {
     /// Wakes the async tasks that serve the tabs, when the state changes.
     changes: watch::Sender<()>,
     /// The number of requests that have arrived and have not been handled yet.
-    pub(super) pending: AtomicUsize,
+    pub(super) pending_requests: AtomicUsize,
     /// Reads uploads and pasted text. It finds rule files beside the input and in the folders that
     /// the user named.
     pub(super) reader: Reader,
     pub(super) limits: Limits,
     /// The budget for one query or one search for highlights.
     pub(super) budget: Budget,
+    /// Draws frames directly from the engine when play skips snapshots.
     pub(super) live: Arc<LiveRenderer>,
 }
 
@@ -71,6 +73,11 @@ struct Notice {
     is_error: bool,
     /// Increases with each notice, so that the page can detect a new one.
     number: u64,
+}
+
+enum NoticeKind {
+    Information,
+    Error,
 }
 
 impl Editor {
@@ -100,7 +107,7 @@ impl Editor {
             state: Mutex::new(state),
             wake: Condvar::new(),
             changes: watch::Sender::new(()),
-            pending: AtomicUsize::new(0),
+            pending_requests: AtomicUsize::new(0),
             reader,
             limits,
             budget,
@@ -145,15 +152,16 @@ impl Editor {
     pub(super) fn cancel(&self) {
         self.change(|state| {
             state.player.cancel();
+            // Later queries need a token that is not cancelled, so a new one replaces this.
             std::mem::take(&mut state.cancel_queries).cancel();
         });
     }
 
-    /// Polls the player until `ended` is cancelled and the remaining edits have been applied, or
-    /// [`SHUTDOWN_GRACE_PERIOD`] has passed since the cancellation.
-    pub(super) fn run_until(&self, ended: &CancelToken) -> Result {
+    /// Polls the player until `termination` is cancelled and the remaining edits have been applied,
+    /// or [`SHUTDOWN_GRACE_PERIOD`] has passed since the cancellation.
+    pub(super) fn run_until(&self, termination: &CancelToken) -> Result {
         let mut last_announced = Instant::now();
-        let mut ended_at = None;
+        let mut terminated_at = None;
         let mut state = self.lock();
         loop {
             let is_progress_due = state.player.is_in_slow_operation()
@@ -162,17 +170,20 @@ impl Editor {
                 last_announced = Instant::now();
                 self.notify_change();
             }
-            if ended.is_cancelled() {
-                let has_waited_enough =
-                    ended_at.get_or_insert_with(Instant::now).elapsed() >= SHUTDOWN_GRACE_PERIOD;
+            if termination.is_cancelled() {
+                let has_waited_enough = terminated_at.get_or_insert_with(Instant::now).elapsed()
+                    >= SHUTDOWN_GRACE_PERIOD;
                 state.player.pause();
-                let is_done = !state.player.is_active() && self.pending.load(Ordering::SeqCst) == 0;
+                let is_done =
+                    !state.player.is_active() && self.pending_requests.load(Ordering::SeqCst) == 0;
                 if is_done || has_waited_enough {
                     return Ok(());
                 }
             }
-            let wait = if state.player.is_active() { BUSY_WAIT } else { IDLE_WAIT };
-            state = self.wake.wait_timeout(state, wait).unwrap_or_else(PoisonError::into_inner).0;
+            let wait =
+                if state.player.is_active() { ACTIVE_POLL_INTERVAL } else { IDLE_POLL_INTERVAL };
+            (state, _) =
+                self.wake.wait_timeout(state, wait).unwrap_or_else(PoisonError::into_inner);
         }
     }
 }
@@ -193,20 +204,23 @@ impl EditorState {
         if self.player.unconfirmed.is_some() && self.player.has_caller_waiting() {
             self.player.resolve_confirmation(false);
         }
+        // A save's message goes to the request that asked for it, so the player's notice can only
+        // be an error.
         let Some(error) = self.player.notice.take() else { return Ok(has_finished) };
-        self.set_notice(error, true);
+        self.set_notice(error, NoticeKind::Error);
         Ok(true)
     }
 
     /// Resets the notice, the highlights and the population history for a newly opened pattern.
     pub(super) fn reset_for_new_pattern(&mut self) {
-        self.set_notice(self.origin.warnings.join("\n"), false);
+        self.set_notice(self.origin.warnings.join("\n"), NoticeKind::Information);
         self.highlights.set_kind(HighlightKind::default_for(&self.player.snapshot.loaded));
         self.population_history = PopulationHistory::default();
         self.record_population();
     }
 
-    fn set_notice(&mut self, text: String, is_error: bool) {
+    fn set_notice(&mut self, text: String, kind: NoticeKind) {
+        let is_error = matches!(kind, NoticeKind::Error);
         self.notice = Notice { text, is_error, number: self.notice.number + 1 };
     }
 
@@ -215,7 +229,7 @@ impl EditorState {
         self.population_history.record(&generation, &population);
     }
 
-    /// Returns the number, the population and the bounding box of the displayed generation.
+    /// Returns the generation that is displayed, with its population and its bounding box.
     fn displayed_stats(&self) -> (Count, Count, Option<Bounds>) {
         let snapshot = &self.player.snapshot;
         match self.live_generation.as_deref() {
@@ -257,12 +271,12 @@ impl EditorState {
             "heldGoal": unconfirmed_goal.as_ref().map(Count::to_string),
             "progress": progress,
             "isUnsaved": snapshot.is_unsaved,
-            "canUndo": snapshot.last_edit.is_some(),
+            "canUndo": snapshot.last_edit_generation.is_some(),
             "canRedo": snapshot.can_redo,
             "name": self.origin.name,
             "savedGeneration": self.origin.file.as_ref().map(|file| file.generation.to_string()),
             "notice": self.notice,
-            "curve": self.population_history.0,
+            "curve": self.population_history.samples,
             "highlights": self.highlights.status(snapshot),
         })
     }
@@ -284,6 +298,7 @@ impl EditorState {
             "grid": area_json(rule.bounds()),
             "colors": {"dark": Theme::Dark.colors_of(&rule), "light": Theme::Light.colors_of(&rule)},
             "mostBytes": limits.get(Limit::Bytes),
+            // A viewport's zoom is an `i16`.
             "mostLevels": limits.get(Limit::Depth).min(i16::MAX as u64),
         })
     }

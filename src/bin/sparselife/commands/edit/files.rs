@@ -42,7 +42,7 @@ impl SaveTarget {
     /// Returns an error if another program has changed the file, because saving would overwrite
     /// that change.
     pub(super) fn check_unchanged(&self) -> Result {
-        if stamp_of(&self.path).is_some_and(|now| Some(now) != self.stamp) {
+        if stamp_of(&self.path).is_some_and(|current| Some(current) != self.stamp) {
             let cause = "the file has been changed by another program, so it is not replaced; download a copy";
             return Err(Failure::failed(cause).prefixed_with(self.path.display()));
         }
@@ -75,8 +75,8 @@ pub(super) fn read_input(
             return Err(failure);
         }
         Err(failure) => {
-            // If a plain read accepts the file as a pattern, then the options caused the failure,
-            // and the file must not be taken for a map.
+            // Read the file again without the options that modify the pattern. If that succeeds,
+            // then the options caused the failure, and the file must not be taken for a map.
             let reader = input.reader_for(&input.file, limits);
             let plain_read_error = input.file.load(|bytes| Ok(reader.read(bytes).err()))?;
             let as_map = input.file.load(|bytes| Ok(Map::read_with(bytes, limits)))?;
@@ -88,6 +88,7 @@ pub(super) fn read_input(
                 _ => return Err(failure),
             };
             input.reject_pattern_only_options()?;
+            // Saving must not lose anything that a map cannot store, such as comments.
             let can_save = path.is_some_and(|path| {
                 let target = Target::File(path.clone());
                 MapFormat::from_path(path).is_ok_and(|format| {
@@ -97,13 +98,14 @@ pub(super) fn read_input(
             (EditorContent::from_map(&map, limits)?, Vec::new(), can_save)
         }
     };
+    // The default input, an empty pattern, has no name.
     let name = path.and_then(|path| path.file_name()).filter(|name| *name != EMPTY_APGCODE);
-    let file =
+    let save_path =
         path.filter(|path| can_save && path.is_file() && sparselife::check_writable(path).is_ok());
     let origin = PatternOrigin {
         warnings,
         name: name.map(|name| name.to_string_lossy().into_owned()),
-        file: file.map(|path| SaveTarget::new(path.clone(), content.pattern().generation())),
+        file: save_path.map(|path| SaveTarget::new(path.clone(), content.pattern().generation())),
     };
     Ok((content, origin))
 }
@@ -124,8 +126,9 @@ pub(super) fn read_upload(bytes: &[u8], reader: &Reader, limits: &Limits) -> Res
     }
 }
 
-/// Returns whether `error` is at a later position in the file than `other`. The parser that got
-/// further is more likely to have the right format, so its error is the one to report.
+/// Returns whether both errors have a position in the file, and that of `error` is later. The
+/// parser that got further is more likely to have the right format, so its error is the one to
+/// report.
 fn is_further(error: &Error, other: &Error) -> bool {
     other.line().is_some() && (error.line(), error.column()) > (other.line(), other.column())
 }

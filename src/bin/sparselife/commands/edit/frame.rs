@@ -23,6 +23,9 @@ use crate::failure::{Failure, Result};
 /// What a pixel shows; see the module's documentation.
 type PixelCode = u16;
 
+/// The number of pixels in a group, which is the number of bits in its mask.
+const GROUP_PIXELS: usize = 32;
+
 /// The number of shades, and so of codes, for each state.
 const SHADES: PixelCode = 16;
 const FULL_SHADE: PixelCode = SHADES - 1;
@@ -87,38 +90,45 @@ pub(super) fn draw(
     bounds: Option<&Bounds>,
     layers: &[(u16, Pattern)],
 ) -> Result<Message> {
-    let viewport = &bounds.map_or(Viewport::new(0, 0), |bounds| part_over(view, bounds));
-    let length = viewport.width() as usize * viewport.height() as usize;
-    let mut codes: Vec<PixelCode> = vec![0; length.next_multiple_of(32)];
-    let shades = Vec::from_iter([0].into_iter().chain(SHADES + FAINTEST_SHADE..=ALIVE_CODE));
+    let part = &bounds.map_or(Viewport::new(0, 0), |bounds| part_over(view, bounds));
+    let pixel_count = part.width() as usize * part.height() as usize;
+    // The codes are padded with empty pixels to a whole number of groups.
+    let mut padded_codes: Vec<PixelCode> = vec![0; pixel_count.next_multiple_of(GROUP_PIXELS)];
+    let codes = &mut padded_codes[..pixel_count];
+    // Under a two-state rule: the code for an empty pixel, and then those for rising densities.
+    let shades = Vec::from_iter([0].into_iter().chain((SHADES + FAINTEST_SHADE)..=ALIVE_CODE));
     match cells {
-        _ if length == 0 => {}
+        _ if pixel_count == 0 => {}
         CellSource::Snapshot(pattern) if pattern.rule().states() == 2 => {
-            viewport.draw_shaded(pattern, &mut codes[..length], &shades)?;
+            part.draw_shaded(pattern, codes, &shades)?;
         }
         CellSource::Running(universe) if universe.rule().states() == 2 => {
-            viewport.draw_universe_shaded(universe, &mut codes[..length], &shades)?;
+            part.draw_universe_shaded(universe, codes, &shades)?;
         }
-        CellSource::Snapshot(pattern) => draw_states(viewport, pattern, &mut codes[..length])?,
+        CellSource::Snapshot(pattern) => draw_states(part, pattern, codes)?,
         CellSource::Running(universe) => {
-            let visible = viewport.bounds().and_then(|bounds| bounds.to_rect().ok());
+            // States can only be drawn from a pattern, so copy the visible cells, or all cells if
+            // the view is beyond the range of `i64`.
+            let visible = part.bounds().and_then(|bounds| bounds.to_rect().ok());
             let copy = visible
                 .map_or_else(|| universe.to_pattern(), |rect| universe.to_pattern_in(rect))?;
-            draw_states(viewport, &copy, &mut codes[..length])?;
+            draw_states(part, &copy, codes)?;
         }
     }
     for (number, layer) in layers {
-        let mut has_cell = vec![false; length];
-        viewport.draw(layer, &mut has_cell, false, true)?;
-        for (code, has_cell) in codes.iter_mut().zip(has_cell) {
-            if has_cell & ((*code == 0) | (*number == MATCH_LAYER)) {
+        let mut is_in_layer = vec![false; pixel_count];
+        let (dead, live) = (false, true);
+        part.draw(layer, &mut is_in_layer, dead, live)?;
+        for (code, is_in_layer) in codes.iter_mut().zip(is_in_layer) {
+            // Matches cover the cells, but regions show only in empty pixels.
+            if is_in_layer & ((*code == 0) | (*number == MATCH_LAYER)) {
                 *code = FIRST_LAYER_CODE + number;
             }
         }
     }
-    let (groups, bytes) = encode(codes.as_chunks().0);
-    let header =
-        json!({"view": viewport_json(view), "part": viewport_json(viewport), "groups": groups});
+    let (groups, _) = padded_codes.as_chunks();
+    let (nonempty_groups, bytes) = encode(groups);
+    let header = json!({"view": viewport_json(view), "part": viewport_json(part), "groups": nonempty_groups});
     Ok(Message::with(header, bytes))
 }
 
@@ -131,7 +141,9 @@ fn draw_states(
     viewport.draw_shaded_states(pattern, codes, |state, strength| match state {
         0 => 0,
         _ => {
-            SHADES * PixelCode::from(state) + (strength * f32::from(FULL_SHADE) + 0.5) as PixelCode
+            // `strength` is from 0 to 1. Adding 0.5 rounds to the nearest shade.
+            let shade = (strength * f32::from(FULL_SHADE) + 0.5) as PixelCode;
+            SHADES * PixelCode::from(state) + shade
         }
     })
 }
@@ -140,19 +152,25 @@ fn draw_states(
 fn part_over(view: &Viewport, bounds: &Bounds) -> Viewport {
     // Along one axis, returns the first pixel and the number of pixels that overlap the cells from
     // `first` to `last`. `start_of` gives the first cell of a pixel.
-    let span = |pixels: u32,
+    let span = |view_pixels: u32,
                 start_of: &dyn Fn(u32) -> Coordinate,
                 first: &Coordinate,
                 last: Coordinate| {
-        let pixels = Vec::from_iter(0..pixels);
-        let before = pixels.partition_point(|&pixel| start_of(pixel + 1) <= *first);
-        let up_to_end = pixels.partition_point(|&pixel| start_of(pixel) <= last);
-        (before as u32, (up_to_end - before) as u32)
+        let pixels = Vec::from_iter(0..view_pixels);
+        let start = pixels.partition_point(|&pixel| start_of(pixel + 1) <= *first);
+        let end = pixels.partition_point(|&pixel| start_of(pixel) <= last);
+        (start as u32, (end - start) as u32)
     };
-    let (column, width) =
-        span(view.width(), &|column| view.cell_at(column, 0).0, &bounds.x, bounds.right());
-    let (row, height) =
-        span(view.height(), &|row| view.cell_at(0, row).1, &bounds.y, bounds.bottom());
+    let x_of = |column| {
+        let (x, _) = view.cell_at(column, 0);
+        x
+    };
+    let y_of = |row| {
+        let (_, y) = view.cell_at(0, row);
+        y
+    };
+    let (column, width) = span(view.width(), &x_of, &bounds.x, bounds.right());
+    let (row, height) = span(view.height(), &y_of, &bounds.y, bounds.bottom());
     let (x, y) = view.cell_at(column, row);
     Viewport::new(width, height).with_zoom(view.zoom()).at(x, y)
 }
@@ -171,23 +189,30 @@ fn viewport_json(viewport: &Viewport) -> Value {
 
 /// Encodes groups of pixels as the module's documentation describes. Returns the number of nonempty
 /// groups, and the bytes.
-fn encode(groups: &[[PixelCode; 32]]) -> (usize, Vec<u8>) {
-    let mut words = Vec::new();
+fn encode(groups: &[[PixelCode; GROUP_PIXELS]]) -> (usize, Vec<u8>) {
+    let mut word_pairs = Vec::new();
     let mut is_all_alive = true;
-    for (number, group) in (0u32..).zip(groups).filter(|(_, group)| **group != [0; 32]) {
-        let bits = (0..32).fold(0u32, |bits, index| bits | u32::from(group[index] != 0) << index);
-        words.push([number, bits]);
+    for (group_index, group) in
+        (0u32..).zip(groups).filter(|(_, group)| **group != [0; GROUP_PIXELS])
+    {
+        // Bit `i` of the mask is set if pixel `i` of the group is not empty.
+        let mask = (0..GROUP_PIXELS).fold(0u32, |mask, i| mask | u32::from(group[i] != 0) << i);
+        word_pairs.push([group_index, mask]);
+        // Unlike `all`, this fold has no early exit, which leaves the compiler free to vectorize
+        // it.
         is_all_alive &=
-            group.iter().fold(true, |all, &code| all & ((code == 0) | (code == ALIVE_CODE)));
+            group.iter().fold(true, |so_far, &code| so_far & ((code == 0) | (code == ALIVE_CODE)));
     }
-    let mut bytes = Vec::from_iter(words.as_flattened().iter().flat_map(|word| word.to_le_bytes()));
+    let mut bytes =
+        Vec::from_iter(word_pairs.as_flattened().iter().flat_map(|word| word.to_le_bytes()));
     if !is_all_alive {
-        for &[number, mut bits] in &words {
-            while bits != 0 {
-                bytes.extend(groups[number as usize][bits.trailing_zeros() as usize].to_le_bytes());
-                bits &= bits - 1;
+        for &[group_index, mut mask] in &word_pairs {
+            while mask != 0 {
+                let code = groups[group_index as usize][mask.trailing_zeros() as usize];
+                bytes.extend(code.to_le_bytes());
+                mask &= mask - 1; // Clears the lowest set bit.
             }
         }
     }
-    (words.len(), bytes)
+    (word_pairs.len(), bytes)
 }

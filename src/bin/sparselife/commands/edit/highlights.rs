@@ -1,6 +1,9 @@
 //! Highlights: colored overlays that show either the matches of a selected pattern, or the captured
-//! regions (the areas that live cells or X marks enclose). A dedicated thread recomputes them after
-//! each change to the pattern.
+//! regions (the areas that are enclosed by live cells, or by the X marks of a map). A dedicated
+//! thread recomputes them after each change to the pattern.
+//!
+//! A *layer* is a set of cells that is highlighted in one color. The `frame` module numbers the
+//! layers and draws them.
 
 use serde_json::{Value, json};
 use sparselife::capture::{Capture, Connectivity, Map, Mark};
@@ -44,12 +47,12 @@ pub(super) struct Highlights {
 /// The result of one search for highlights.
 struct HighlightResult {
     /// The revision of the snapshot that was searched.
-    revision: u64,
+    snapshot_revision: u64,
     /// The generation of the snapshot that was searched.
     generation: Count,
     /// The counts to display, or an error message, as JSON for the page.
     summary: Value,
-    /// The cells to highlight, each set with the number of its layer in a frame.
+    /// The layers, each with its number.
     layers: Vec<(u16, Pattern)>,
 }
 
@@ -75,8 +78,8 @@ impl Highlights {
     fn result_for(&self, snapshot: &Snapshot) -> Option<&HighlightResult> {
         let is_regions = matches!(self.kind, Some(HighlightKind::Regions(_)));
         self.result.as_ref().filter(|result| {
-            result.revision == snapshot.revision
-                || is_regions && result.generation == snapshot.pattern.generation()
+            result.snapshot_revision == snapshot.revision
+                || (is_regions && result.generation == snapshot.pattern.generation())
         })
     }
 
@@ -87,7 +90,8 @@ impl Highlights {
 
     /// Returns the highlights' part of the status. `Highlights` in `page/state.js` documents it.
     pub(super) fn status(&self, snapshot: &Snapshot) -> Value {
-        let result = self.result.as_ref().filter(|result| result.revision == snapshot.revision);
+        let result =
+            self.result.as_ref().filter(|result| result.snapshot_revision == snapshot.revision);
         let summary = result.map(|result| &result.summary);
         match self.kind {
             Some(HighlightKind::Matches { .. }) => json!({"kind": "matches", "found": summary}),
@@ -108,23 +112,23 @@ pub(super) fn keep_up_to_date(editor: &Editor) {
             let Highlights { kind, result, cancel, .. } = &state.highlights;
             let snapshot = &state.player.snapshot;
             let is_outdated =
-                result.as_ref().is_none_or(|result| result.revision != snapshot.revision);
+                result.as_ref().is_none_or(|result| result.snapshot_revision != snapshot.revision);
             let kind = kind.as_ref().filter(|_| is_outdated && !state.player.playing)?;
             Some((kind.clone(), snapshot.clone(), cancel.clone()))
         });
         let budget = editor.budget.clone().cancel_on(cancel.clone());
         let search = match kind {
             HighlightKind::Matches { needle, leeway } => {
-                matches(&snapshot.pattern, &needle, leeway, &editor.limits, budget)
+                find_matches(&snapshot.pattern, &needle, leeway, &editor.limits, budget)
             }
             HighlightKind::Regions(connectivity) => {
-                regions(&snapshot, connectivity, &editor.limits)
+                find_regions(&snapshot, connectivity, &editor.limits)
             }
         };
         let (summary, layers) =
             search.unwrap_or_else(|failure| (json!({"error": failure.to_string()}), Vec::new()));
         let result = HighlightResult {
-            revision: snapshot.revision,
+            snapshot_revision: snapshot.revision,
             generation: snapshot.pattern.generation(),
             summary,
             layers,
@@ -139,17 +143,17 @@ pub(super) fn keep_up_to_date(editor: &Editor) {
 }
 
 /// Finds `needle` in `haystack`. Returns the summary, and one layer with the cells of all matches.
-fn matches(
+fn find_matches(
     haystack: &Pattern,
     needle: &Pattern,
     leeway: Leeway,
     limits: &Limits,
     budget: Budget,
 ) -> Result<(Value, Vec<(u16, Pattern)>)> {
-    let bench = Workbench::new().limits(limits.clone()).budget(budget);
-    let matches = bench.find(haystack, needle, leeway)?;
-    let others = bench.replace(&matches, &Pattern::default())?;
-    let cells = bench.combine([haystack.clone(), others], SetOperation::Difference)?;
+    let workbench = Workbench::new().limits(limits.clone()).budget(budget);
+    let matches = workbench.find(haystack, needle, leeway)?;
+    let without_matches = workbench.replace(&matches, &Pattern::default())?;
+    let cells = workbench.combine([haystack.clone(), without_matches], SetOperation::Difference)?;
     Ok((json!({"count": matches.count().to_string()}), vec![(MATCH_LAYER, cells)]))
 }
 
@@ -164,7 +168,7 @@ pub(super) fn capture(
 
 /// Finds the captured regions. Returns the summary, and one layer for each color. The regions take
 /// the colors in rotation.
-fn regions(
+fn find_regions(
     snapshot: &Snapshot,
     connectivity: Connectivity,
     limits: &Limits,
@@ -173,7 +177,8 @@ fn regions(
     let bounds = capture.map().bounds();
     let regions = capture.regions()?;
     let mut layers = Vec::new();
-    for color in 0..REGION_COLORS.min(regions.len().try_into().unwrap_or(u16::MAX)) {
+    let color_count = REGION_COLORS.min(regions.len().try_into().unwrap_or(u16::MAX));
+    for color in 0..color_count {
         let of_this_color = regions.iter().skip(color.into()).step_by(REGION_COLORS.into());
         let mut map = Map::new(bounds, Mark::O);
         map.try_extend(of_this_color.flat_map(|region| region.rects()).copied())?;

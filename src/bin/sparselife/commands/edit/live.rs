@@ -1,5 +1,6 @@
-//! Draws frames directly from the engine during play, when a snapshot (a full copy of the pattern)
-//! after each step would be too slow.
+//! Draws frames (images of the cells) directly from the engine during play, when a snapshot (a full
+//! copy of the pattern) after each step would be too slow. *Live* in these names means "from the
+//! running engine", and has nothing to do with live cells.
 //!
 //! Each tab registers its view. After a step, the worker thread draws a frame for every registered
 //! view, and each tab's connection sends its own frame.
@@ -64,10 +65,14 @@ impl LiveRenderer {
         // Errors are ignored here. The same error recurs when the snapshot is drawn at the next
         // pause, and is reported then.
         let frames = current_views.filter_map(|(tab, (viewport, _))| {
-            Some((
-                tab,
-                frame::draw(&viewport, CellSource::Running(universe), bounds.as_ref(), &[]).ok()?,
-            ))
+            let no_highlights = &[];
+            let frame = frame::draw(
+                &viewport,
+                CellSource::Running(universe),
+                bounds.as_ref(),
+                no_highlights,
+            );
+            Some((tab, frame.ok()?))
         });
         let population = match counting {
             Counting::LiveCells => universe.population(),

@@ -41,7 +41,8 @@ impl Message {
 
     pub(super) fn encode(&self) -> Bytes {
         let header = self.header.to_string();
-        [&(header.len() as u32).to_le_bytes(), header.as_bytes(), &self.attachment].concat().into()
+        let length = (header.len() as u32).to_le_bytes();
+        [&length, header.as_bytes(), &self.attachment].concat().into()
     }
 
     /// Deserializes the header.

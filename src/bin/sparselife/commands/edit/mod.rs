@@ -103,7 +103,7 @@ impl EditCommand {
             self.editing.start(content, self.input.counting(), STEP_INTERVAL)?;
         let editor =
             Arc::new(Editor::new(player, origin, self.input.counting(), reader, limits, budget));
-        let ended = signals::cancel_on_termination()?;
+        let termination = signals::cancel_on_termination()?;
 
         let server = Server::bind(self.port.unwrap_or(0))?;
         console::print(format!("{}\n", server.address()))?;
@@ -114,14 +114,16 @@ impl EditCommand {
                 "no browser could be opened: {error}; open the address yourself"
             ));
         }
-        let (sender, receiver) = mpsc::channel();
-        let shared = editor.clone();
-        thread::Builder::new().spawn(move || requests::handle_all(&shared, receiver))?;
-        let shared = editor.clone();
-        thread::Builder::new().spawn(move || highlights::keep_up_to_date(&shared))?;
-        server.spawn(editor.clone(), sender)?;
+        let (request_sender, request_receiver) = mpsc::channel();
+        let request_editor = editor.clone();
+        thread::Builder::new()
+            .spawn(move || requests::handle_all(&request_editor, request_receiver))?;
+        let highlight_editor = editor.clone();
+        thread::Builder::new().spawn(move || highlights::keep_up_to_date(&highlight_editor))?;
+        server.spawn(editor.clone(), request_sender)?;
 
-        match (editor.run_until(&ended), unsaved.rescue("edit")) {
+        let outcome = editor.run_until(&termination);
+        match (outcome, unsaved.rescue("edit")) {
             (Ok(()), Some(rescued)) => console::note(rescued),
             (Err(failure), Some(rescued)) => return Err(rescued.prefixed_with(failure)),
             (outcome, None) => outcome?,

@@ -55,12 +55,13 @@ impl EditorQuery {
         let mut bytes = Vec::new();
         let header = match self {
             Self::Copy { area } => {
-                let mut cells = selected(&snapshot.pattern, area)?;
+                let mut cells = selected_cells(&snapshot.pattern, area)?;
                 // A copy keeps its generation number only if the background is alive in that
                 // generation, since the cells cannot be interpreted without it.
                 if !cells.rule().has_live_background(cells.generation()) {
                     cells = cells.with_generation(Count::ZERO);
                 }
+                // Cells on a bounded grid keep their position within that grid.
                 if cells.rule().bounds().is_none() {
                     cells = cells.to_origin_with(limits)?;
                 }
@@ -68,13 +69,16 @@ impl EditorQuery {
                 json!({})
             }
             Self::Describe { area } => {
-                let cells = area.map_or(Ok(snapshot.pattern.clone()), |area| {
-                    selected(&snapshot.pattern, area)
-                })?;
+                let cells = match area {
+                    Some(area) => selected_cells(&snapshot.pattern, area)?,
+                    None => snapshot.pattern.clone(),
+                };
                 json!({"text": analyzer.describe(&cells)?.to_string()})
             }
             Self::Find { area } => {
-                let needle = on_plane(&selected(&snapshot.pattern, area)?)?;
+                // The needle is the pattern to search for, and the leeway says which of its
+                // orientations and phases count as matches.
+                let needle = on_plane(&selected_cells(&snapshot.pattern, area)?)?;
                 let mut leeway = Leeway::new().any_orientation();
                 match analyzer.describe(&needle) {
                     Ok(Description::Periodic { .. }) => leeway = leeway.any_phase(),
@@ -118,7 +122,7 @@ impl EditorQuery {
 
 /// Returns the cells of `pattern` within `area`, or an error if there are none. The result keeps
 /// the rule's grid only if `area` contains the whole grid.
-fn selected(pattern: &Pattern, AreaText(area): AreaText) -> Result<Pattern> {
+fn selected_cells(pattern: &Pattern, AreaText(area): AreaText) -> Result<Pattern> {
     let cells = pattern.crop(area)?;
     if cells.occupied_bounds().is_none() {
         return Err(Failure::failed("the selection has no cells"));

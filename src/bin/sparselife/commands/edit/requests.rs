@@ -2,7 +2,8 @@
 //! share one queue and are handled one at a time, so they cannot interfere with each other.
 //!
 //! Most requests become operations for the `Player`. [`crate::editing`] explains those, and defines
-//! *play*, *seek* and *step*.
+//! *play*, *seek* and *step*. A *map* is a rectangle of X and O marks, and the `highlights` module
+//! defines *captured regions*.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -29,8 +30,9 @@ use crate::report::abbreviated;
 /// than as an error.
 const CANCELLED: &str = "cancelled";
 
-/// The width and height of a new map. The map grows to include anything drawn outside it.
-const NEW_MAP_SIZE: (u64, u64) = (48, 32);
+/// The size of a new map, in cells. The map grows to include anything drawn outside it.
+const NEW_MAP_WIDTH: u64 = 48;
+const NEW_MAP_HEIGHT: u64 = 32;
 
 /// The header of a request. Its `type` field names the variant. A message of type `ask` is parsed
 /// as an [`EditorQuery`] instead.
@@ -165,7 +167,7 @@ impl ReplySender {
 impl QueuedRequest {
     /// Wraps a request for the queue, and counts it as pending until it has been handled.
     pub(super) fn new(editor: &Editor, message: Message, reply: ReplySender) -> Self {
-        editor.pending.fetch_add(1, Ordering::SeqCst);
+        editor.pending_requests.fetch_add(1, Ordering::SeqCst);
         Self { message, reply }
     }
 }
@@ -183,7 +185,7 @@ pub(super) fn handle_all(editor: &Arc<Editor>, request_queue: Receiver<QueuedReq
             }
             Ok(()) => reply.send(handle_request(&message, &snapshot, editor)),
         }
-        editor.pending.fetch_sub(1, Ordering::SeqCst);
+        editor.pending_requests.fetch_sub(1, Ordering::SeqCst);
     }
 }
 
@@ -230,7 +232,7 @@ fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Re
     let edit = |edit| run_and_wait(Operation::Edit(edit), editor);
     // A seek can take arbitrarily long, so it is only queued, and later requests do not wait for
     // it.
-    let start = |operation| editor.change(|state| state.player.enqueue(operation));
+    let enqueue = |operation| editor.change(|state| state.player.enqueue(operation));
     let needs_rule = matches!(
         request,
         Request::PlayOrPause
@@ -261,8 +263,8 @@ fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Re
             let [x, y] = [x, y].map(|text| Coordinate::parse_with(&text, limits));
             return Ok(json!({"x": x?.to_string(), "y": y?.to_string()}).into());
         }
-        Request::Step { is_single } => start(Operation::Advance(step_length(is_single))),
-        Request::Back { is_single } => start(Operation::Back(step_length(is_single))),
+        Request::Step { is_single } => enqueue(Operation::Advance(step_length(is_single))),
+        Request::Back { is_single } => enqueue(Operation::Back(step_length(is_single))),
         Request::GoTo { generation } => {
             let goal = Count::parse_with(&generation, limits)?;
             if goal < snapshot.first_generation() {
@@ -317,14 +319,15 @@ fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Re
             });
         }
         Request::Advance { area: AreaText(area) } => {
-            return edit(PatternEdit::Advance(area, step_length(false)));
+            let generations = editor.lock().player.step_length();
+            return edit(PatternEdit::Advance(area, generations));
         }
         Request::Rule { rule } => {
             let rule = find_rule(rule.trim(), snapshot, editor)?;
             let before = pause(editor)?.pattern;
             let mut reply = edit(PatternEdit::Rule(rule))?;
-            let loss = lost_markings_warning(&before, &editor.lock().player.snapshot.pattern);
-            reply.header["warnings"] = json!(loss.as_slice());
+            let warning = lost_markings_warning(&before, &editor.lock().player.snapshot.pattern);
+            reply.header["warnings"] = json!(warning.as_slice());
             return Ok(reply);
         }
         Request::Preview { turns } => {
@@ -342,8 +345,9 @@ fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Re
         Request::FillRegions { is_diagonal } => {
             let snapshot = pause(editor)?;
             let capture = highlights::capture(&snapshot, connectivity(is_diagonal), limits)?;
-            let cells = capture.map().to_pattern_with(snapshot.pattern.rule(), limits)?;
-            let captured = cells
+            // The captured cells are those that are X after the capture and were not before.
+            let after_capture = capture.map().to_pattern_with(snapshot.pattern.rule(), limits)?;
+            let captured = after_capture
                 .with_generation(snapshot.pattern.generation())
                 .difference(&snapshot.pattern)?;
             return edit(PatternEdit::Paste(captured));
@@ -361,6 +365,7 @@ fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Re
 /// Stops play, waits for the queued operations, and returns the resulting snapshot.
 fn pause(editor: &Editor) -> Result<Snapshot> {
     if editor.lock().player.is_active() {
+        // Operations run in order, so waiting for this one waits for all earlier ones.
         run_and_wait(Operation::CatchUp, editor)?;
     }
     Ok(editor.lock().player.snapshot.clone())
@@ -372,13 +377,14 @@ fn run_and_wait(operation: Operation, editor: &Editor) -> Result<Message> {
         state.player.pause();
         state.player.enqueue_with_result(operation)
     });
+    // The channel closes without a result if the operation is discarded from the queue.
     let completion =
         receiver.recv().unwrap_or(Ok(Completion::Cancelled)).map_err(Failure::failed)?;
     let mut header = json!({"revision": editor.lock().player.snapshot.revision});
     match completion {
         Completion::Finished => {}
         Completion::Cancelled => return Err(Failure::failed(CANCELLED)),
-        Completion::PlacedObject(area) => header["area"] = area_json(Some(area)),
+        Completion::Placed(area) => header["area"] = area_json(Some(area)),
         Completion::Saved(text) => header["text"] = json!(text),
     }
     Ok(header.into())
@@ -394,6 +400,8 @@ fn connectivity(is_diagonal: bool) -> Connectivity {
 fn find_rule(text: &str, snapshot: &Snapshot, editor: &Editor) -> Result<Rule> {
     let current_rule = snapshot.pattern.rule().without_grid();
     let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
+    // The grid is parsed as a suffix of `Life`, which needs no rule file, and is then copied to the
+    // current rule.
     if name == current_rule.to_string()
         && let Ok(life_on_grid) = format!("Life{grid}").parse()
     {
@@ -411,7 +419,7 @@ fn open(what: OpenTarget, attachment: &[u8], editor: &Editor) -> Result<Message>
     let (content, name) = match what {
         OpenTarget::EmptyPattern => (EditorContent::default(), None),
         OpenTarget::EmptyMap => {
-            let map = Map::new(Rect::new(0, 0, NEW_MAP_SIZE.0, NEW_MAP_SIZE.1)?, Mark::O);
+            let map = Map::new(Rect::new(0, 0, NEW_MAP_WIDTH, NEW_MAP_HEIGHT)?, Mark::O);
             (EditorContent::from_map(&map, &editor.limits)?, None)
         }
         OpenTarget::BuiltIn(name) => {

@@ -108,11 +108,12 @@ impl Server {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .map_err(|error| Failure::from(error).prefixed_with(format_args!("port {port}")))?;
         listener.set_nonblocking(true)?;
-        let secret = || Ok::<_, Failure>(format!("{:016x}{:016x}", random_u64()?, random_u64()?));
+        let new_secret =
+            || Ok::<_, Failure>(format!("{:016x}{:016x}", random_u64()?, random_u64()?));
         let access = AccessControl {
             port: listener.local_addr()?.port(),
-            secret: secret()?,
-            one_time_secret: secret()?,
+            secret: new_secret()?,
+            one_time_secret: new_secret()?,
             is_one_time_secret_used: AtomicBool::new(false),
         };
         Ok(Self { listener, access })
@@ -167,8 +168,8 @@ impl AccessControl {
 /// Compares two strings in a time that does not depend on where they differ, so that timing cannot
 /// reveal the secret one character at a time.
 fn is_same_secret(given: &str, secret: &str) -> bool {
-    let differences = given.bytes().zip(secret.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
-    given.len() == secret.len() && differences == 0
+    let differing_bits = given.bytes().zip(secret.bytes()).fold(0, |bits, (a, b)| bits | (a ^ b));
+    given.len() == secret.len() && differing_bits == 0
 }
 
 /// Handles a GET request: checks access, and then redirects, opens the WebSocket or sends a file.
@@ -186,20 +187,23 @@ async fn respond(
             "Use the host and the port that `sparselife edit` printed. A tunnel must keep the same port.\n",
         );
     }
-    let mut parts = uri.path().splitn(3, '/').skip(1);
-    let given = parts.next().unwrap_or_default();
-    let to_page =
+    // The path has the form `/SECRET/FILE`, so its first segment is empty.
+    let mut segments = uri.path().splitn(3, '/').skip(1);
+    let given_secret = segments.next().unwrap_or_default();
+    let file_name = segments.next();
+    let redirect_to_page =
         || (SECURITY_HEADERS, Redirect::to(&format!("/{}/", access.secret))).into_response();
-    if is_same_secret(given, &access.one_time_secret)
+    if is_same_secret(given_secret, &access.one_time_secret)
         && !access.is_one_time_secret_used.swap(true, Ordering::Relaxed)
     {
-        return to_page();
+        return redirect_to_page();
     }
-    if !is_same_secret(given, &access.secret) {
+    if !is_same_secret(given_secret, &access.secret) {
         return forbidden("Open the whole address that `sparselife edit` printed.\n");
     }
-    match (parts.next(), upgrade) {
-        (None, _) => to_page(),
+    match (file_name, upgrade) {
+        // The page's relative links need the slash after the secret.
+        (None, _) => redirect_to_page(),
         (Some("socket"), Ok(upgrade)) => {
             let max_bytes =
                 state.editor.limits.get(Limit::Bytes).saturating_add(HEADER_MARGIN_BYTES);
@@ -220,11 +224,11 @@ fn page_file(name: &str) -> Response {
     let Some(&(_, text)) = FILES.iter().find(|(known, _)| *known == name) else {
         return StatusCode::NOT_FOUND.into_response();
     };
-    let kind = match name.rsplit('.').next() {
+    let content_type = match name.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    (SECURITY_HEADERS, [(header::CONTENT_TYPE, kind)], text).into_response()
+    (SECURITY_HEADERS, [(header::CONTENT_TYPE, content_type)], text).into_response()
 }

@@ -50,29 +50,32 @@ impl BoardStyle {
         let rule = pattern.rule();
         if rule.states() == 2 {
             let faintest = if self.is_shaded && self.theme.is_some() { 1 } else { FULL_SHADE };
-            let lit = (faintest..=FULL_SHADE).map(|shade| Some(self.color(shade)));
-            let shades = Vec::from_iter([None].into_iter().chain(lit));
+            // The first entry is for empty pixels, and the others are for increasing densities.
+            let lit_shades = (faintest..=FULL_SHADE).map(|shade| Some(self.color(shade)));
+            let shades = Vec::from_iter([None].into_iter().chain(lit_shades));
             viewport.draw_shaded(pattern, &mut pixels, &shades)?;
             return Ok((pixels, self.color(0)));
         }
-        let colors = self.theme.map(|theme| Theme::from(theme).colors_of(&rule));
+        let state_colors = self.theme.map(|theme| Theme::from(theme).colors_of(&rule));
         // Finding the nearest terminal color is slow, so cache it for each state and shade.
         let mut color_cache = HashMap::new();
-        let mut color = |state: u8, strength: f32| {
+        // `strength` is the shade as a fraction from 0 to 1.
+        let mut color_of = |state: u8, strength: f32| {
             let shade = (strength * f32::from(FULL_SHADE)).ceil() as u8;
-            *color_cache.entry((state, shade)).or_insert_with(|| match &colors {
+            *color_cache.entry((state, shade)).or_insert_with(|| match &state_colors {
                 Some(colors) => faded(colors[usize::from(state)], colors[0], shade),
                 None => Color::Reset,
             })
         };
-        let background = color(0, 1.0);
-        let mut paint = |state: u8, strength: f32| (state != 0).then(|| color(state, strength));
+        let background = color_of(0, 1.0);
+        let mut pixel_for =
+            |state: u8, strength: f32| (state != 0).then(|| color_of(state, strength));
         if self.is_shaded && self.theme.is_some() {
-            viewport.draw_shaded_states(pattern, &mut pixels, paint)?;
+            viewport.draw_shaded_states(pattern, &mut pixels, pixel_for)?;
         } else {
             let mut states = vec![0; pixels.len()];
             viewport.draw_states(pattern, &mut states)?;
-            pixels = states.into_iter().map(|state| paint(state, 1.0)).collect();
+            pixels = states.into_iter().map(|state| pixel_for(state, 1.0)).collect();
         }
         Ok((pixels, background))
     }
@@ -82,12 +85,12 @@ impl BoardStyle {
 /// The palette is coarse, so if the result equals the background, a stronger shade is used.
 fn faded(color: [u8; 3], background: [u8; 3], shade: u8) -> Color {
     let mix = |shade: u8| {
-        let channel = |at: usize| {
-            let sum = u16::from(color[at]) * u16::from(shade)
-                + u16::from(background[at]) * u16::from(FULL_SHADE - shade);
-            (sum / u16::from(FULL_SHADE)) as u8
+        let mix_channel = |channel: usize| {
+            let weighted_sum = u16::from(color[channel]) * u16::from(shade)
+                + u16::from(background[channel]) * u16::from(FULL_SHADE - shade);
+            (weighted_sum / u16::from(FULL_SHADE)) as u8
         };
-        nearest_terminal_color([0, 1, 2].map(channel))
+        nearest_terminal_color([0, 1, 2].map(mix_channel))
     };
     (shade..FULL_SHADE)
         .map(mix)
@@ -98,20 +101,26 @@ fn faded(color: [u8; 3], background: [u8; 3], shade: u8) -> Color {
 /// Returns the color in the terminal's 256-color palette that is nearest to the RGB value `wanted`.
 /// Only the 6x6x6 color cube (indexes 16 to 231) and the grays (232 to 255) are considered.
 fn nearest_terminal_color(wanted: [u8; 3]) -> Color {
-    let color = |index: u8| match index {
-        ..232 => {
-            [36, 6, 1].map(|step| [0, 95, 135, 175, 215, 255][usize::from((index - 16) / step % 6)])
-        }
-        _ => [8 + 10 * (index - 232); 3],
+    const FIRST_CUBE_INDEX: u8 = 16;
+    const FIRST_GRAY_INDEX: u8 = 232;
+    const CUBE_INTENSITIES: [u8; 6] = [0, 95, 135, 175, 215, 255];
+    let rgb_of = |index: u8| match index {
+        // A position in the cube is a number in base 6, whose digits are red, green and blue.
+        ..FIRST_GRAY_INDEX => [36, 6, 1].map(|place_value| {
+            let digit = (index - FIRST_CUBE_INDEX) / place_value % 6;
+            CUBE_INTENSITIES[usize::from(digit)]
+        }),
+        // The grays have the intensities 8, 18, 28 and so on.
+        _ => [8 + 10 * (index - FIRST_GRAY_INDEX); 3],
     };
-    let distance = |&index: &u8| -> u32 {
-        color(index)
+    let squared_distance = |&index: &u8| -> u32 {
+        rgb_of(index)
             .into_iter()
             .zip(wanted)
             .map(|(channel, target)| u32::from(channel.abs_diff(target)).pow(2))
             .sum()
     };
-    Color::Indexed((16..=255).min_by_key(distance).unwrap_or(0))
+    Color::Indexed((FIRST_CUBE_INDEX..=255).min_by_key(squared_distance).unwrap_or(0))
 }
 
 /// Draws the cells that `camera` sees, and the editing cursor, into the `board` area of `buffer`.
@@ -127,9 +136,10 @@ pub(super) fn paint(
     let width = usize::from(board.width);
     let (pixels, background) = style.draw(pattern, viewport)?;
     for position in board.positions() {
-        let upper =
-            2 * usize::from(position.y - board.y) * width + usize::from(position.x - board.x);
-        let (block, foreground, char_background) = match (pixels[upper], pixels[upper + width]) {
+        let (column, row) = (usize::from(position.x - board.x), usize::from(position.y - board.y));
+        let upper_index = 2 * row * width + column;
+        let (upper, lower) = (pixels[upper_index], pixels[upper_index + width]);
+        let (block, foreground, char_background) = match (upper, lower) {
             (None, None) => (' ', style.color(FULL_SHADE), background),
             (None, Some(lower)) => ('▄', lower, background),
             (Some(upper), Some(lower)) if upper == lower => ('█', upper, background),
@@ -140,8 +150,9 @@ pub(super) fn paint(
     if let Some([x, y]) = cursor.and_then(|cell| camera.pixel_of(cell)) {
         let side = 1 << viewport.zoom();
         let color = style.theme.map_or(Color::Reset, |_| CURSOR_COLOR);
-        let cell = Rect::new(board.x + x as u16, board.y + (y / 2) as u16, side, side / 2);
-        for position in cell.intersection(board).positions() {
+        // The characters that the cursor's cell covers. Each is two pixels high.
+        let cursor_area = Rect::new(board.x + x as u16, board.y + (y / 2) as u16, side, side / 2);
+        for position in cursor_area.intersection(board).positions() {
             let block = if buffer[position].symbol() == " " { '░' } else { '▓' };
             buffer[position].set_char(block).set_fg(color);
         }

@@ -69,6 +69,7 @@ impl Camera {
     pub(super) fn zoom_at(&mut self, steps: i16, [column, row]: [u32; 2]) {
         let (x, y) = self.viewport.cell_at(column, row);
         self.zoom(steps);
+        // At the new zoom, the pixel is (`dx`, `dy`) cells from the top left of the view.
         let (dx, dy) = self.viewport.at(0, 0).cell_at(column, row);
         self.set_manual_view(self.viewport.at(x - dx, y - dy));
     }
@@ -83,15 +84,18 @@ impl Camera {
     /// Returns the top left pixel of `cell`, or `None` if the cell is out of view or the zoom is
     /// too low for editing.
     pub(super) fn pixel_of(&self, cell: Point) -> Option<[u32; 2]> {
-        let zoom = Some(self.viewport.zoom()).filter(|&zoom| zoom >= MIN_EDITING_ZOOM)?;
+        let zoom = self.viewport.zoom();
+        if zoom < MIN_EDITING_ZOOM {
+            return None;
+        }
         let (left, top) = self.viewport.cell_at(0, 0);
-        let pixel = |cell: i64, first, pixels: u32| {
-            let cells = u32::try_from(Coordinate::from(cell) - first).ok()?;
-            cells.checked_mul(1 << zoom).filter(|&pixel| pixel < pixels)
+        let along_axis = |cell: i64, first_visible, view_pixels: u32| {
+            let offset = u32::try_from(Coordinate::from(cell) - first_visible).ok()?;
+            offset.checked_mul(1 << zoom).filter(|&pixel| pixel < view_pixels)
         };
         Some([
-            pixel(cell.x, left, self.viewport.width())?,
-            pixel(cell.y, top, self.viewport.height())?,
+            along_axis(cell.x, left, self.viewport.width())?,
+            along_axis(cell.y, top, self.viewport.height())?,
         ])
     }
 
@@ -119,19 +123,21 @@ impl Camera {
 
     /// Fits the view to the pattern in `snapshot`, if the current [`FitMode`] calls for that.
     pub(super) fn update_view(&mut self, snapshot: &Snapshot) {
-        let before = std::mem::replace(&mut self.generation, snapshot.pattern.generation());
+        let previous_generation =
+            std::mem::replace(&mut self.generation, snapshot.pattern.generation());
         let must_fit = match self.fit_mode {
             FitMode::Refit => true,
             FitMode::Fitted => !self.shows_all(snapshot),
             FitMode::Manual => return,
         };
         self.fit_mode = FitMode::Fitted;
-        if must_fit || self.generation < before {
+        if must_fit || self.generation < previous_generation {
             // A finite grid is shown whole, so that the view never has to move.
             let rule = snapshot.pattern.rule();
             let grid = rule.bounds().filter(|_| rule.is_finite()).map(Into::into);
-            let Some(subject) = grid.or_else(|| snapshot.bounds.clone()) else { return };
-            let fitted = self.viewport.fitted(subject);
+            let Some(area) = grid.or_else(|| snapshot.bounds.clone()) else { return };
+            let fitted = self.viewport.fitted(area);
+            // Zoom back out if that is closer than `MAX_FIT_ZOOM`.
             let fitted = fitted.zoomed(MAX_FIT_ZOOM.saturating_sub(fitted.zoom()).min(0));
             if must_fit || fitted.zoom() > self.viewport.zoom() {
                 self.viewport = fitted;

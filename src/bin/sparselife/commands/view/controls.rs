@@ -1,5 +1,8 @@
 //! The terminal viewer's input handling: commands on keys, answers to dialogs, and drawing with the
 //! mouse.
+//!
+//! The *board* is the part of the terminal that shows the cells. Each of its characters holds two
+//! *pixels*, one above the other, and a cell is 2^zoom pixels wide.
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -48,7 +51,8 @@ impl Viewer {
         if self.prompt().is_some() {
             return self.answer_prompt(key);
         }
-        match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
+        let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
+        match (key.code, has_control) {
             (KeyCode::Esc, _) if self.cursor.is_some() => self.cursor = None,
             (KeyCode::Char('q') | KeyCode::Esc, _) | (KeyCode::Char('c'), true) => {
                 if !self.player.has_unsaved_work() {
@@ -99,8 +103,8 @@ impl Viewer {
                 player.pause();
                 self.place_cursor();
             }
-            KeyCode::Char(pen @ ('d' | 'x')) => match self.cursor {
-                Some(cell) => self.edit(vec![cell], pen == 'd'),
+            KeyCode::Char(letter @ ('d' | 'x')) => match self.cursor {
+                Some(cell) => self.edit(vec![cell], letter == 'd'),
                 None => self.show_notice("press e for a cursor to draw and erase with"),
             },
             KeyCode::Char('c') => self.change_pen(),
@@ -150,22 +154,23 @@ impl Viewer {
     /// Handles a key press while a prompt is showing. Returns `Break` if the user confirms
     /// quitting.
     fn answer_prompt(&mut self, key: KeyEvent) -> ControlFlow<()> {
-        let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
-        let cancels = key.code == KeyCode::Esc || (is_control && key.code == KeyCode::Char('c'));
-        let agrees = match key.code {
-            _ if cancels => Some(false),
+        let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
+        let is_cancel = key.code == KeyCode::Esc || (has_control && key.code == KeyCode::Char('c'));
+        let is_enter = key.code == KeyCode::Enter;
+        let yes_or_no = match key.code {
+            _ if is_cancel => Some(false),
             KeyCode::Char('y' | 'Y') => Some(true),
             KeyCode::Char('n' | 'N') => Some(false),
             _ => None,
         };
-        let enters = key.code == KeyCode::Enter;
-        match (self.dialog.take(), agrees) {
+        // Taking the dialog closes it, unless an arm puts it back.
+        match (self.dialog.take(), yes_or_no) {
             // With no dialog open, the prompt is the player's request to confirm discarding edits.
-            (None, Some(agrees)) => self.player.resolve_confirmation(agrees),
+            (None, Some(is_yes)) => self.player.resolve_confirmation(is_yes),
             (Some(Dialog::Keys), _) => {}
-            (Some(Dialog::GoTo(_) | Dialog::SaveAs(_)), _) if cancels => {}
-            (Some(Dialog::GoTo(text)), _) if enters => self.go_to(text.trim()),
-            (Some(Dialog::SaveAs(text)), _) if enters => self.save_as(text.trim()),
+            (Some(Dialog::GoTo(_) | Dialog::SaveAs(_)), _) if is_cancel => {}
+            (Some(Dialog::GoTo(text)), _) if is_enter => self.go_to(text.trim()),
+            (Some(Dialog::SaveAs(text)), _) if is_enter => self.save_as(text.trim()),
             (Some(Dialog::GoTo(text)), _) => self.dialog = Some(Dialog::GoTo(edit_text(text, key))),
             (Some(Dialog::SaveAs(text)), _) => {
                 self.dialog = Some(Dialog::SaveAs(edit_text(text, key)))
@@ -220,7 +225,8 @@ impl Viewer {
 /// Returns `text` as edited by `key`, which may append a character, delete the last one, or clear
 /// it all.
 fn edit_text(mut text: String, key: KeyEvent) -> String {
-    match (key.code, key.modifiers == KeyModifiers::CONTROL) {
+    let has_control = key.modifiers == KeyModifiers::CONTROL;
+    match (key.code, has_control) {
         (KeyCode::Backspace, _) | (KeyCode::Char('h'), true) => _ = text.pop(),
         (KeyCode::Char('u'), true) => text.clear(),
         (KeyCode::Char(letter), false) => text.push(letter),
@@ -234,10 +240,13 @@ impl Viewer {
     /// Handles a mouse event: the wheel zooms, and the buttons draw or erase.
     pub(super) fn handle_mouse(&mut self, mouse: MouseEvent) {
         let viewport = self.camera.viewport();
-        let pixel @ [column, row] = [mouse.column.into(), 2 * u32::from(mouse.row)];
+        // The upper pixel of the character under the mouse.
+        let (column, row) = (u32::from(mouse.column), 2 * u32::from(mouse.row));
+        let pixel = [column, row];
         let is_on_board = column < viewport.width() && row < viewport.height();
-        self.pointer = Some(pixel).filter(|_| is_on_board);
+        self.pointer = is_on_board.then_some(pixel);
         if !is_on_board || self.prompt().is_some() {
+            // A stroke survives a drag off the board, and continues when the mouse returns.
             self.stroke = self.stroke.filter(|_| matches!(mouse.kind, MouseEventKind::Drag(_)));
             return;
         }
@@ -246,12 +255,13 @@ impl Viewer {
             (MouseEventKind::ScrollDown, _) => self.zoom_at(-1, pixel),
             (MouseEventKind::Down(button @ (MouseButton::Left | MouseButton::Right)), _) => {
                 let cell = viewport.point_at(column, row);
-                let is_drawn =
+                let has_pen_state =
                     cell.is_ok_and(|cell| self.player.snapshot.pattern.state(cell) == self.pen);
+                let draws = button == MouseButton::Left && !has_pen_state;
                 self.player.notice = None;
-                self.drag(pixel, pixel, button == MouseButton::Left && !is_drawn);
+                self.drag(pixel, pixel, draws);
             }
-            (MouseEventKind::Drag(_), Some((from, alive))) => self.drag(from, pixel, alive),
+            (MouseEventKind::Drag(_), Some((from, draws))) => self.drag(from, pixel, draws),
             _ => {}
         }
     }
@@ -262,27 +272,31 @@ impl Viewer {
         self.cursor = self.cursor.filter(|&cell| self.camera.pixel_of(cell).is_some());
     }
 
-    /// Draws (if `alive`) or erases the line of cells between two pixels. A line is needed because
+    /// Draws (if `draws`) or erases the line of cells between two pixels. A line is needed because
     /// a fast mouse skips cells between events.
-    fn drag(&mut self, from: [u32; 2], to: [u32; 2], alive: bool) {
+    fn drag(&mut self, from: [u32; 2], to: [u32; 2], draws: bool) {
         let viewport = self.camera.viewport();
         let zoom = viewport.zoom();
         if zoom < MIN_EDITING_ZOOM {
             return self.show_notice("zoom in to 2:1 to draw");
         }
-        let [first, last] = [from, to].map(|pixel| pixel.map(|along| along >> zoom));
-        let steps = first[0].abs_diff(last[0]).max(first[1].abs_diff(last[1])).max(1);
-        // Interpolate between the two cells with rounding, and convert each result back to a pixel.
+        // The ends of the line, in cells from the top left of the view.
+        let [[first_x, first_y], [last_x, last_y]] =
+            [from, to].map(|pixel| pixel.map(|coordinate| coordinate >> zoom));
+        let steps = first_x.abs_diff(last_x).max(first_y.abs_diff(last_y)).max(1);
         let cells = (0..=steps).map(|step| {
-            let mix = |axis: usize| first[axis] * (steps - step) + last[axis] * step;
-            let [column, row] = [0, 1].map(|axis| ((mix(axis) + steps / 2) / steps) << zoom);
-            viewport.point_at(column, row)
+            // Interpolates along one axis, rounding to the nearest cell.
+            let between =
+                |first: u32, last: u32| (first * (steps - step) + last * step + steps / 2) / steps;
+            viewport.point_at(between(first_x, last_x) << zoom, between(first_y, last_y) << zoom)
         });
         let Ok(cells) = cells.collect::<Result<Vec<_>, _>>() else {
             return self.show_notice(TOO_FAR_NOTICE);
         };
-        self.cursor = self.cursor.and(cells.last().copied());
-        self.stroke = Some((to, alive));
-        self.edit(cells, alive);
+        if self.cursor.is_some() {
+            self.cursor = cells.last().copied();
+        }
+        self.stroke = Some((to, draws));
+        self.edit(cells, draws);
     }
 }

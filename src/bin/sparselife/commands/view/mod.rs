@@ -32,10 +32,10 @@ use crate::failure::{Failure, Result};
 use crate::options::{InputOptions, ThemeName};
 
 /// How long the event loop waits for input while the player is active.
-const BUSY_WAIT: Duration = Duration::from_millis(5);
+const ACTIVE_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// How long the event loop waits for input while the player is idle.
-const IDLE_WAIT: Duration = Duration::from_millis(100);
+const IDLE_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The time between the steps of play at full speed.
 const STEP_INTERVAL: Duration = Duration::from_millis(32);
@@ -98,19 +98,22 @@ impl ViewCommand {
 /// Takes over the terminal, and draws frames and handles input until the user quits.
 fn run_event_loop(mut viewer: Viewer, unsaved: &UnsavedEdits) -> Result {
     let mut screen = Screen::open(unsaved.clone())?;
-    let mut changed = true;
+    let mut had_input = true; // Forces the first frame to be drawn.
     loop {
-        if viewer.player.tick(Duration::ZERO)? | changed {
+        let has_operation_finished = viewer.player.tick(Duration::ZERO)?;
+        if has_operation_finished || had_input {
             screen.draw(&mut viewer)?;
         }
-        changed = event::poll(if viewer.player.is_active() { BUSY_WAIT } else { IDLE_WAIT })?;
+        let max_wait =
+            if viewer.player.is_active() { ACTIVE_POLL_INTERVAL } else { IDLE_POLL_INTERVAL };
+        had_input = event::poll(max_wait)?;
         // A held key repeats faster than frames are drawn, so handle all pending events before
         // drawing again.
         while event::poll(Duration::ZERO)? {
             if handle_event(&event::read()?, &mut viewer)?.is_break() {
                 return Ok(());
             }
-            changed = true;
+            had_input = true;
         }
     }
 }

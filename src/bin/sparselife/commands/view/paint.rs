@@ -26,6 +26,7 @@ pub(super) fn paint(
 ) -> sparselife::Result<()> {
     let rows = [Constraint::Fill(1), Constraint::Length(1), Constraint::Length(1)];
     let [board, status_line, last_line] = Layout::vertical(rows).areas(area);
+    // Each character is two pixels high.
     viewer.camera.resize(board.width.into(), 2 * u32::from(board.height));
     viewer.update_view();
     board::paint(
@@ -37,23 +38,26 @@ pub(super) fn paint(
         buffer,
     )?;
     let zoom = viewer.camera.viewport().zoom().into();
-    let status = Some(status(&viewer.player, zoom, with_commas))
-        .filter(|exact| exact.len() <= status_line.width.into())
-        .unwrap_or_else(|| status(&viewer.player, zoom, abbreviated));
-    Line::from(status).reversed().render(status_line, buffer);
+    let mut status_text = status(&viewer.player, zoom, with_commas);
+    if status_text.len() > status_line.width.into() {
+        status_text = status(&viewer.player, zoom, abbreviated);
+    }
+    Line::from(status_text).reversed().render(status_line, buffer);
 
     if matches!(viewer.dialog, Some(Dialog::Keys)) {
         overlay(KEYS.lines().map(str::to_owned).collect(), board, buffer);
     } else if let Some(notice) = &viewer.player.notice {
-        let letters = Vec::from_iter(printable(notice).chars());
-        let lines = letters.chunks(board.width.max(1).into()).map(String::from_iter);
+        let characters = Vec::from_iter(printable(notice).chars());
+        let lines = characters.chunks(board.width.max(1).into()).map(String::from_iter);
         overlay(lines.collect(), board, buffer);
     }
     if let Some(prompt) = viewer.prompt() {
         // The user types at the end of the prompt, so keep the end visible if it is too long.
-        let prompt = Line::from(printable(&prompt)).bold();
-        let is_long = prompt.width() > last_line.width.into();
-        if is_long { prompt.right_aligned() } else { prompt }.render(last_line, buffer);
+        let mut line = Line::from(printable(&prompt)).bold();
+        if line.width() > last_line.width.into() {
+            line = line.right_aligned();
+        }
+        line.render(last_line, buffer);
         return Ok(());
     }
     let (x, y) = viewer.coordinates();
@@ -83,8 +87,8 @@ fn overlay(lines: Vec<String>, board: Rect, buffer: &mut Buffer) {
     }
 }
 
-/// Returns the text of the status line. `write` formats the generation and the population.
-pub(super) fn status(player: &Player, zoom: i32, write: fn(&Count) -> String) -> String {
+/// Returns the text of the status line. `format_count` formats the generation and the population.
+pub(super) fn status(player: &Player, zoom: i32, format_count: fn(&Count) -> String) -> String {
     let state = match (player.playing, player.is_active()) {
         (true, _) => "playing",
         (false, true) => "working",
@@ -96,13 +100,14 @@ pub(super) fn status(player: &Player, zoom: i32, write: fn(&Count) -> String) ->
     };
     let generation = player.snapshot.pattern.generation();
     let population = &player.snapshot.population;
+    // The zoom is shown as a ratio of pixels to cells, such as 4:1 or 1:4.
     let pixels = power_of_two(zoom.max(0));
     let cells = power_of_two(-zoom.min(0));
     let unsaved = if player.snapshot.is_unsaved { "  unsaved" } else { "" };
     format!(
         " {state}  {speed}  zoom {pixels}:{cells}  gen {}  pop {}{unsaved}",
-        write(&generation),
-        write(population)
+        format_count(&generation),
+        format_count(population)
     )
 }
 

@@ -22,11 +22,16 @@ use crate::editing::UnsavedEdits;
 use crate::failure::{Failure, Result};
 use crate::{console, signals};
 
+/// How often to check for a termination signal or a hang-up.
+const EXIT_POLL_INTERVAL: Duration = Duration::from_millis(50);
+
 /// The terminal in full-screen mode. The terminal is restored when this is dropped, when any thread
 /// panics, and on a termination signal.
 ///
-/// Ratatui's own clean-up is not used: it panics if the terminal has hung up.
-pub(super) struct Screen(ManuallyDrop<Terminal<CrosstermBackend<Stdout>>>);
+/// The `Terminal` is never dropped, because its own clean-up panics if the terminal has hung up.
+pub(super) struct Screen {
+    terminal: ManuallyDrop<Terminal<CrosstermBackend<Stdout>>>,
+}
 
 impl Screen {
     /// Takes over the terminal. On a termination signal or a hang-up, `unsaved` is written to a
@@ -39,10 +44,11 @@ impl Screen {
             restore();
             report_panic(panic);
         }));
-        let ended = signals::cancel_on_termination()?;
-        thread::Builder::new().spawn(move || exit_when(&ended, &unsaved))?;
+        let termination = signals::cancel_on_termination()?;
+        thread::Builder::new().spawn(move || exit_when(&termination, &unsaved))?;
         terminal::enable_raw_mode().map_err(unusable)?;
-        let screen = Self(ManuallyDrop::new(terminal));
+        // From here on, an early return drops `screen`, which restores the terminal.
+        let screen = Self { terminal: ManuallyDrop::new(terminal) };
         execute!(io::stdout(), EnterAlternateScreen, terminal::Clear(terminal::ClearType::All))?;
         execute!(io::stdout(), EnableMouseCapture)?;
         // Bracketed paste delivers pasted text as one event instead of as keys. Old Windows
@@ -52,7 +58,7 @@ impl Screen {
     }
 
     pub(super) fn draw(&mut self, viewer: &mut Viewer) -> Result {
-        self.0.try_draw(|frame| {
+        self.terminal.try_draw(|frame| {
             paint(viewer, frame.area(), frame.buffer_mut()).map_err(io::Error::other)
         })?;
         Ok(())
@@ -68,13 +74,14 @@ impl Drop for Screen {
 /// Waits for a termination signal or a hang-up, saves any unsaved edits, and exits the process.
 /// This needs its own thread, because the main thread blocks forever if it reads keys from a
 /// terminal that has hung up.
-fn exit_when(ended: &CancelToken, unsaved: &UnsavedEdits) {
-    while !ended.is_cancelled() && io::stdout().is_terminal() {
-        thread::sleep(Duration::from_millis(50));
+fn exit_when(termination: &CancelToken, unsaved: &UnsavedEdits) {
+    while !termination.is_cancelled() && io::stdout().is_terminal() {
+        thread::sleep(EXIT_POLL_INTERVAL);
     }
     // Save the edits first, because a write to a terminal that nobody reads may block forever.
     let rescued = unsaved.rescue("view");
-    let _no_more_frames = io::stdout().lock();
+    // Holding the lock stops the main thread from drawing over the restored terminal.
+    let _stdout_lock = io::stdout().lock();
     restore();
     if let Some(rescued) = rescued {
         console::note(rescued);

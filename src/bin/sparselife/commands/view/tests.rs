@@ -14,6 +14,8 @@ use crate::report::abbreviated;
 
 /// The size of the simulated terminal: four lines for the board, and two for the status and hints.
 const AREA: Rect = Rect::new(0, 0, 48, 6);
+const STATUS_ROW: usize = 4;
+const LAST_ROW: usize = 5;
 
 fn glider() -> Pattern {
     "bo$2bo$3o!".parse().unwrap()
@@ -35,7 +37,9 @@ impl TestTerminal {
         let Command::View(view) = Cli::parse_from(arguments.split_whitespace()).command else {
             panic!("{arguments} is no view")
         };
-        let mut terminal = Self { viewer: view.open(Document::new(pattern), true).unwrap().0 };
+        let has_color = true;
+        let (viewer, _unsaved) = view.open(Document::new(pattern), has_color).unwrap();
+        let mut terminal = Self { viewer };
         terminal.frame();
         terminal
     }
@@ -44,7 +48,7 @@ impl TestTerminal {
     fn send(&mut self, event: Event) -> ControlFlow<()> {
         let flow = handle_event(&event, &mut self.viewer).unwrap();
         while !self.viewer.player.playing && self.viewer.player.is_active() {
-            self.viewer.player.tick(IDLE_WAIT).unwrap();
+            self.viewer.player.tick(IDLE_POLL_INTERVAL).unwrap();
         }
         flow
     }
@@ -54,9 +58,13 @@ impl TestTerminal {
         self
     }
 
+    /// Presses each of `keys`, with a newline for Enter. [`KEYS`] lists what they do.
     fn types(&mut self, keys: &str) -> &mut Self {
         let code = |key| if key == '\n' { KeyCode::Enter } else { KeyCode::Char(key) };
-        keys.chars().map(code).fold(self, Self::press)
+        for key in keys.chars() {
+            self.press(code(key));
+        }
+        self
     }
 
     fn pastes(&mut self, text: &str) -> &mut Self {
@@ -93,7 +101,7 @@ impl TestTerminal {
         let viewer = &self.viewer;
         let status =
             paint::status(&viewer.player, viewer.camera.viewport().zoom().into(), abbreviated);
-        assert!(status.starts_with(self.frame()[4].trim_end()));
+        assert!(status.starts_with(self.frame()[STATUS_ROW].trim_end()));
         status.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
@@ -117,9 +125,9 @@ fn a_frame_has_the_cells_the_status_and_the_keys() {
     let mut terminal = TestTerminal::new();
     let frame = terminal.frame();
     let cells = ["  ██    ", "    ██  ", "██████  ", "        "];
-    assert_eq!(frame[..4], cells.map(|line| format!("{:20}{line}{:20}", "", "")));
+    assert_eq!(frame[..STATUS_ROW], cells.map(|line| format!("{:20}{line}{:20}", "", "")));
     assert_eq!(terminal.status(), "paused 16/s zoom 2:1 gen 0 pop 5");
-    assert!(frame[5].starts_with("q quit"));
+    assert!(frame[LAST_ROW].starts_with("q quit"));
 }
 
 #[test]
@@ -166,6 +174,7 @@ fn keys_that_arrive_together_do_what_they_do_one_by_one() {
         }
         assert_eq!(quick.viewer.player.playing, slow.viewer.player.playing, "{keys:?}");
         if !slow.viewer.player.playing {
+            // A key with no command just waits for the queued operations.
             assert_eq!(quick.press(KeyCode::Null).frame(), slow.frame(), "{keys:?}");
         }
     }
@@ -176,7 +185,7 @@ fn space_plays_and_pauses() {
     let mut terminal = TestTerminal::new();
     assert!(terminal.types(" ").status().starts_with("playing"));
     while terminal.viewer.player.snapshot.pattern.generation().is_zero() {
-        terminal.viewer.player.tick(BUSY_WAIT).unwrap();
+        terminal.viewer.player.tick(ACTIVE_POLL_INTERVAL).unwrap();
     }
     assert!(terminal.types(" ").status().starts_with("paused"));
 }
@@ -192,6 +201,7 @@ fn the_view_pans_zooms_and_fits_again() {
         ("k", KeyCode::Up, [0, -1]),
         ("j", KeyCode::Down, [0, 1]),
     ] {
+        // The letter and the arrow each pan once.
         assert_eq!(terminal.types(letter).press(arrow).center(), [x + 2 * dx, y + 2 * dy]);
         assert_eq!(terminal.types("f").frame(), fitted);
     }
@@ -215,7 +225,7 @@ fn the_viewer_seeks_to_a_generation_steps_back_and_resets() {
     let mut terminal = TestTerminal::new();
     let start = terminal.frame();
     assert!(terminal.types("g4e9\n").status().ends_with("gen 4,000,000,000 pop 5"));
-    assert!(terminal.frame()[5].ends_with("x 1000000002  y 1000000002"));
+    assert!(terminal.frame()[LAST_ROW].ends_with("x 1000000002  y 1000000002"));
     assert!(terminal.types("b]]b").status().ends_with("gen 3,999,999,997 pop 5"));
     assert_eq!(terminal.types("[[r").frame(), start);
     assert_eq!(terminal.types("b").frame(), start);
@@ -230,7 +240,7 @@ fn the_viewer_seeks_to_a_generation_steps_back_and_resets() {
 #[test]
 fn the_cursor_draws_and_erases_where_the_coordinates_say() {
     let mut terminal = TestTerminal::new();
-    assert!(terminal.types("elll").frame()[5].ends_with("x 5  y 2"));
+    assert!(terminal.types("elll").frame()[LAST_ROW].ends_with("x 5  y 2"));
     assert!(terminal.types("d").status().ends_with("pop 6 unsaved") && terminal.shows("▓▓"));
     assert!(terminal.types("hhhx").shows("░░"));
     assert_eq!(terminal.cells(), [(0, 2), (1, 0), (1, 2), (2, 1), (5, 2)]);
@@ -244,11 +254,12 @@ fn the_mouse_draws_lines_and_erases_them() {
     // The glider's box starts at column 20 of the first row, and a cell is two columns.
     let mut terminal = TestTerminal::new();
     terminal.mouse(Down(Left), 30, 0).mouse(Drag(Left), 37, 3).mouse(Up(Left), 37, 3);
+    // The first five cells are the glider's.
     assert_eq!(terminal.cells()[5..], [(5, 0), (6, 1), (7, 2), (8, 3)]);
-    assert!(terminal.mouse(Moved, 0, 1).frame()[5].ends_with("x -10  y 1"));
+    assert!(terminal.mouse(Moved, 0, 1).frame()[LAST_ROW].ends_with("x -10  y 1"));
     terminal.mouse(Down(Left), 32, 1).mouse(Down(Right), 34, 2).mouse(Down(Right), 0, 0);
     assert_eq!(terminal.cells()[5..], [(5, 0), (8, 3)]);
-    assert!(terminal.mouse(ScrollDown, 0, 1).frame()[5].ends_with("x -10  y 1"));
+    assert!(terminal.mouse(ScrollDown, 0, 1).frame()[LAST_ROW].ends_with("x -10  y 1"));
     assert!(terminal.mouse(Down(Left), 0, 0).shows("zoom in") && terminal.cells().len() == 7);
 }
 
@@ -264,10 +275,13 @@ fn no_cell_is_drawn_outside_a_grid() {
 fn nothing_drops_an_edit_without_asking() {
     for (keys, generation) in [("bb", 1), ("g1\n", 1), ("r", 0), ("R", 0)] {
         let mut terminal = TestTerminal::new();
+        // Draw a block in generation 2, step forward, and step back to generation 2.
         let edited = terminal.types("nnellllldldjdhden").types("b").cells();
         assert_eq!(edited.len(), 9);
         assert!(terminal.types("n").types(keys).shows("Drop"), "{keys}");
+        // At the prompt, `x` is ignored and `n` declines.
         assert_eq!(terminal.types("xng2\n").cells(), edited, "{keys}");
+        // This time `y` agrees, so the block is lost.
         let status = terminal.types("n").types(keys).types("y").status();
         assert!(status.ends_with(&format!("gen {generation} pop 5")), "{keys}: {status}");
         assert_eq!(terminal.types("g2\n").cells().len(), 5);
@@ -306,12 +320,12 @@ fn a_jump_obeys_the_timeout() {
 
 #[test]
 fn zoomed_out_cells_are_shaded_unless_that_is_turned_off() {
-    for (options, expected) in [("", 2), ("--theme light", 2), ("--no-shading", 1)] {
+    for (options, is_shaded) in [("", true), ("--theme light", true), ("--no-shading", false)] {
         let mut terminal = TestTerminal::of("4o37bo$4o$4o$4o!".parse().unwrap(), options);
         let buffer = terminal.types("---").buffer();
         let lit = buffer.content().iter().filter(|cell| "▀▄█".contains(cell.symbol()));
         let colors = std::collections::HashSet::<_>::from_iter(lit.map(|cell| cell.fg));
-        assert!(colors.len() >= expected && (expected > 1 || colors.len() == 1), "{options}");
+        assert!(if is_shaded { colors.len() >= 2 } else { colors.len() == 1 }, "{options}");
     }
 }
 
@@ -332,13 +346,15 @@ fn states_show_in_their_own_colors_and_can_be_drawn() {
     let cells = buffer.content().iter().filter(|cell| ["█", "▀", "▄"].contains(&cell.symbol()));
     assert_eq!(std::collections::HashSet::<_>::from_iter(cells.map(|cell| cell.fg)).len(), 3);
 
+    // Step once, which moves the electron's head to (2, 0), and then draw in state 3.
     terminal.types("nejccd");
     let cursor = terminal.viewer.cursor.unwrap();
-    let snapshot = &terminal.viewer.player.snapshot.pattern;
-    assert_eq!([snapshot.state((2, 0)), snapshot.state(cursor)], [1, 3]);
+    let pattern = &terminal.viewer.player.snapshot.pattern;
+    assert_eq!([pattern.state((2, 0)), pattern.state(cursor)], [1, 3]);
 }
 
-/// Returns a glider, with a marked cell to its right that the glider never reaches.
+/// Returns a glider, with a marking (a History state above 1) to its right that the glider never
+/// reaches.
 fn marked_glider() -> Pattern {
     "x = 8, y = 3, rule = LifeHistory\n.A5.D$2.A$3A!".parse().unwrap()
 }
@@ -356,12 +372,14 @@ fn markings_survive_an_edit_a_step_back_and_a_save() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out.rle");
     let mut terminal = TestTerminal::of(marked_glider(), "");
+    // Draw a cell in state 4, and then step forward and back twice.
     terminal.types("ellcccd").types("nnbb");
     let cursor = terminal.viewer.cursor.unwrap();
     assert!(terminal.types(&format!("s{}\n", path.display())).shows("saved to"));
     assert_eq!(Pattern::open(&path).unwrap(), marked_glider().with_states([(cursor, 4)]).unwrap());
 
     let plaintext = path.with_extension("cells");
+    // Ctrl-U clears the file name that the dialog suggests.
     terminal
         .types("s")
         .send(Event::Key(KeyEvent::new(KeyCode::Char('u'), KeyModifiers::CONTROL)))

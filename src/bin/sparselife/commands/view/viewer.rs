@@ -9,6 +9,9 @@ use super::camera::{Camera, MIN_EDITING_ZOOM};
 use crate::editing::Player;
 use crate::report::abbreviated;
 
+/// The notice for an attempt to edit too far from the origin.
+pub(super) const TOO_FAR_NOTICE: &str = "cells beyond the range of i64 cannot be edited";
+
 /// A prompt that takes over the keyboard until it is answered.
 pub(super) enum Dialog {
     /// The list of keys, which any key closes.
@@ -77,7 +80,8 @@ impl Viewer {
         }
     }
 
-    /// Returns the prompt of the open dialog, or of an operation that awaits confirmation.
+    /// Returns the prompt of the open dialog or of an operation that awaits confirmation, or `None`
+    /// if there is neither.
     pub(super) fn prompt(&self) -> Option<String> {
         Some(match &self.dialog {
             Some(Dialog::Keys) => "Press any key".to_owned(),
@@ -105,13 +109,14 @@ impl Viewer {
             self.cursor = None;
             return self.show_notice(TOO_FAR_NOTICE);
         };
-        self.camera.zoom(MIN_EDITING_ZOOM.saturating_sub(self.camera.viewport().zoom()).max(0));
+        let missing_steps = MIN_EDITING_ZOOM.saturating_sub(self.camera.viewport().zoom()).max(0);
+        self.camera.zoom(missing_steps);
         self.cursor = Some(Point::new(x, y));
     }
 
-    /// Sets `cells` to the pen's state if `alive`, and otherwise erases them. Cells outside a
+    /// Sets `cells` to the pen's state if `draws`, and otherwise erases them. Cells outside a
     /// bounded grid are skipped with a notice.
-    pub(super) fn edit(&mut self, mut cells: Vec<Point>, alive: bool) {
+    pub(super) fn edit(&mut self, mut cells: Vec<Point>, draws: bool) {
         if let Some(grid) = self.player.snapshot.pattern.rule().bounds() {
             if !cells.iter().all(|&cell| grid.contains(cell)) {
                 self.show_notice("that cell is outside the grid");
@@ -119,16 +124,13 @@ impl Viewer {
             cells.retain(|&cell| grid.contains(cell));
         }
         self.camera.stop_fitting();
-        self.player.draw(cells, if alive { self.pen } else { 0 });
+        self.player.draw(cells, if draws { self.pen } else { 0 });
     }
 
     /// Selects the rule's next state for drawing. After the last state comes state 1.
     pub(super) fn change_pen(&mut self) {
-        let last = (self.player.snapshot.pattern.rule().states() - 1) as u8;
-        self.pen = self.pen % last + 1;
-        self.show_notice(format!("drawing in state {} of {last}", self.pen));
+        let last_state = (self.player.snapshot.pattern.rule().states() - 1) as u8;
+        self.pen = self.pen % last_state + 1;
+        self.show_notice(format!("drawing in state {} of {last_state}", self.pen));
     }
 }
-
-/// The notice for an attempt to edit too far from the origin.
-pub(super) const TOO_FAR_NOTICE: &str = "cells beyond the range of i64 cannot be edited";

@@ -35,9 +35,14 @@ const TOOLS = ["draw", "select", "pan"];
 /** How many CSS pixels an arrow key pans by. */
 const PAN_STEP_PIXELS = 60;
 
+/** The area that "Fit" shows if there is nothing to fit. */
+const DEFAULT_AREA = { x: -24n, y: -16n, width: 48n, height: 32n };
+
 const hasSelection = () => state.selection;
 const canTurn = () => state.selection ?? state.paste;
 const isPattern = () => !state.about?.isMap;
+/** Returns the number of states of the rule, each of which has one color. */
+const stateCount = () => state.about?.colors.dark.length ?? 2;
 
 /**
  * Returns the area that "Fit" shows: the cells, together with a map's box or a finite grid.
@@ -47,35 +52,33 @@ export function wholeArea() {
   const { about, status } = state;
   const grid = parseArea(about?.grid);
   // A grid that is unbounded along one axis is reported with a huge length along that axis.
-  const isFiniteGrid = grid && grid.width < 1n << 33n && grid.height < 1n << 33n;
+  const hugeLength = 1n << 33n;
+  const isFiniteGrid = grid && grid.width < hugeLength && grid.height < hugeLength;
   const finiteGrid = isFiniteGrid ? grid : null;
   const cells = parseArea(status?.bounds);
   const box = about?.isMap ? parseArea(about.box) : finiteGrid;
-  const around = box && cells ? boundingBox(box, cells) : (box ?? cells);
-  return around ?? { x: -24n, y: -16n, width: 48n, height: 32n };
+  if (box && cells) {
+    return boundingBox(box, cells);
+  }
+  return box ?? cells ?? DEFAULT_AREA;
 }
-
-/**
- * @param {"step" | "back"} type
- * @param {boolean} isSingle
- */
-const step = (type, isSingle) => request(type, { isSingle });
 
 /** Opens the "Go to" dialog, and goes to the position and the generation that the user enters. */
 async function goTo() {
-  const boxes = ["go-generation", "go-x", "go-y"].map(input);
-  for (const box of boxes) {
-    box.value = "";
+  const fields = ["go-generation", "go-x", "go-y"].map(input);
+  for (const field of fields) {
+    field.value = "";
   }
   if (!(await showDialog("go-dialog"))) {
     return;
   }
-  const [generation, x, y] = boxes.map((box) => box.value.trim());
+  const [generation, x, y] = fields.map((field) => field.value.trim());
   if (x || y) {
     const here = cellAt(stageMiddle());
-    const place = await request("place", { x: x || String(here.x), y: y || String(here.y) });
+    // The server evaluates expressions such as 2^100.
+    const parsed = await request("place", { x: x || String(here.x), y: y || String(here.y) });
     state.keepsFitted = false;
-    centerOn(areaOfCell({ x: BigInt(place.x), y: BigInt(place.y) }));
+    centerOn(areaOfCell({ x: BigInt(parsed.x), y: BigInt(parsed.y) }));
   }
   if (generation) {
     await request("goTo", { generation });
@@ -139,15 +142,21 @@ const GROUPS = {
     play: {
       text: "Play or pause",
       keys: ["Enter"],
+      // During a paste, Enter places the cells instead, but the button still plays.
       run: (key) => (key && state.paste ? edits.finishPaste() : request("playOrPause")),
     },
-    next: { text: "Next generation", keys: ["Space"], run: () => step("step", true), isEnabled: isPattern },
-    step: { text: "Next step", keys: ["Tab"], run: () => step("step", false), isEnabled: isPattern },
-    previous: { text: "Previous generation", keys: ["Shift+Space"], run: () => step("back", true) },
+    next: {
+      text: "Next generation",
+      keys: ["Space"],
+      run: () => request("step", { isSingle: true }),
+      isEnabled: isPattern,
+    },
+    step: { text: "Next step", keys: ["Tab"], run: () => request("step", { isSingle: false }), isEnabled: isPattern },
+    previous: { text: "Previous generation", keys: ["Shift+Space"], run: () => request("back", { isSingle: true }) },
     stepBack: {
       text: "Previous step",
       keys: ["B"],
-      run: () => step("back", false),
+      run: () => request("back", { isSingle: false }),
       isEnabled: (status) => status.generation !== status.first,
     },
     reset: {
@@ -180,6 +189,7 @@ const GROUPS = {
       text: "Pan",
       keys: Object.keys(ARROWS),
       run(key) {
+        // The cells move in the opposite direction to the arrow.
         const [dx, dy] = ARROWS[key].map((sign) => -sign * PAN_STEP_PIXELS * devicePixelRatio);
         pan(dx, dy);
       },
@@ -189,6 +199,7 @@ const GROUPS = {
     scale: {
       text: "1 to 16 pixels a cell",
       keys: ["1", "2", "4", "8", "6"],
+      // Each key gives its own number of pixels, except that 6 stands for 16.
       run: (key) => animateZoomTo(Math.log2(key === "6" ? 16 : Number(key))),
     },
     fit: { text: "Fit the pattern", keys: ["F"], run: () => fit(wholeArea()) },
@@ -234,8 +245,8 @@ const GROUPS = {
     nextState: {
       text: "Next state to draw",
       keys: ["."],
-      run: () => Object.assign(state, { pen: (state.pen + 1) % (state.about?.colors.dark.length ?? 2) }),
-      isEnabled: () => (state.about?.colors.dark.length ?? 2) > 2,
+      run: () => Object.assign(state, { pen: (state.pen + 1) % stateCount() }),
+      isEnabled: () => stateCount() > 2,
     },
   },
   Edit: {
@@ -265,7 +276,8 @@ const GROUPS = {
       text: "Move, with any arrow",
       keys: Object.keys(ARROWS).map((arrow) => `Shift+${arrow}`),
       run(key) {
-        const [dx, dy] = ARROWS[key.slice(-1)].map(BigInt);
+        const arrow = key.slice(-1);
+        const [dx, dy] = ARROWS[arrow].map(BigInt);
         return edits.nudge(dx, dy);
       },
       isEnabled: hasSelection,
@@ -317,6 +329,7 @@ const BUTTONS = [...document.querySelectorAll("button")]
 function shortcutOf(event) {
   const name = KEY_NAMES[event.key] ?? (event.key.length === 1 ? event.key.toUpperCase() : event.key);
   const isSymbol = event.key.length === 1 && !/[a-z ]/i.test(event.key);
+  // Some systems report AltGr, which types a symbol, as Ctrl+Alt.
   const hasControl = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
   const hasAlt = event.altKey && !isSymbol;
   const hasShift = event.shiftKey && !isSymbol;
@@ -373,7 +386,8 @@ export function listenToActions() {
     button.title = action.keys.length > 0 ? `${action.text} (${action.keys.join(" or ")})` : action.text;
     button.addEventListener("click", (event) => {
       // After a mouse click, return the focus to the board so that the shortcuts keep working.
-      if (event.detail > 0) {
+      const isMouseClick = event.detail > 0;
+      if (isMouseClick) {
         canvas.focus();
       }
       runAction(() => action.run(""));
@@ -383,6 +397,7 @@ export function listenToActions() {
     const rows = Object.values(actions)
       .filter(({ keys }) => keys.length > 0)
       .flatMap((action) => {
+        // The label of `nudge` says "with any arrow", so one of its keys is enough.
         const keys = action === ACTIONS.nudge ? action.keys.slice(0, 1) : action.keys;
         return [create("dt", action.text), create("dd", ...keys.map((key) => create("kbd", key)))];
       });

@@ -1,5 +1,7 @@
 // Paints the board, the canvas that shows the cells. The latest frame (an image from the server) is drawn at the
 // camera's current position, so panning needs no round trip. The selection and other tool overlays go on top.
+//
+// An "area" is a rectangle of cells, and a "box" is a rectangle of pixels, `[left, top, width, height]`.
 
 import { areaUnder, boxOf, camera, canvas, cellAt, pixelOf, stageMiddle } from "./camera.js";
 import { contextOf } from "./dom.js";
@@ -11,6 +13,14 @@ import { state } from "./state.js";
 /** @import { Paste } from "./state.js" */
 
 const SELECTION_COLOR = "#4c9fff";
+/** The selection's color at 15% opacity. */
+const SELECTION_FILL = `${SELECTION_COLOR}26`;
+
+/** The cell under the pen is outlined from this zoom on, where a cell is four pixels wide. */
+const MIN_ZOOM_FOR_PEN_OUTLINE = 2;
+
+/** After the camera has zoomed in very far, an old frame that is this many pixels wide or high shows nothing useful. */
+const MAX_FRAME_SIDE_PIXELS = 1e6;
 
 /** Grid lines are shown when a cell is at least this many CSS pixels wide. */
 const MIN_CELL_WIDTH_FOR_GRID_LINES = 6;
@@ -25,6 +35,7 @@ export function paintBoard(palette) {
   paintCells(boardContext, palette);
   const { selection, moving, paste, pointer, frame } = state;
   if (selection && moving && frame) {
+    // Blank the selection, and paint its cells where they are being dragged to.
     boardContext.fillStyle = palette.css(0);
     boardContext.fillRect(...visibleBox(selection));
     boardContext.save();
@@ -41,7 +52,7 @@ export function paintBoard(palette) {
   } else if (selection) {
     paintSelection(moving ?? selection);
   }
-  if (pointer && !paste && state.tool === "draw" && camera.zoom >= 2) {
+  if (pointer && !paste && state.tool === "draw" && camera.zoom >= MIN_ZOOM_FOR_PEN_OUTLINE) {
     outline(boardContext, areaOfCell(cellAt(pointer)), palette.css(state.pen));
   }
 }
@@ -68,6 +79,7 @@ export function paintCells(context, palette) {
   context.fillRect(0, 0, canvas.width, canvas.height);
   const grid = parseArea(about?.grid);
   if (grid) {
+    // Tint everything outside the rule's bounded grid.
     context.fillStyle = `rgb(${contrast} / 7%)`;
     context.fillRect(0, 0, canvas.width, canvas.height);
     context.fillStyle = palette.css(0);
@@ -83,16 +95,17 @@ export function paintCells(context, palette) {
       context.fillRect(...boxOf(areaOfCell(cell)));
     }
   }
+  // The 0.01 absorbs the rounding error in a zoom such as log2(6).
   if (state.showsGridLines && 2 ** camera.zoom > MIN_CELL_WIDTH_FOR_GRID_LINES * devicePixelRatio - 0.01) {
     paintGridLines(context, palette, contrast);
   }
-  const found = status?.highlights?.found;
-  const declaredBox = about?.isMap ? about.box : null;
-  // The box that the regions were found in also includes any cells drawn outside the declared box.
-  const mapBox = found && "box" in found ? found.box : declaredBox;
-  for (const edge of [grid, parseArea(mapBox)]) {
-    if (edge) {
-      outline(context, edge, `rgb(${contrast} / 45%)`);
+  const searchResult = status?.highlights?.found;
+  const declaredBounds = about?.isMap ? about.box : null;
+  // The bounds that captured regions were found in also include any cells drawn outside the map's declared bounds.
+  const mapBounds = searchResult && "box" in searchResult ? searchResult.box : declaredBounds;
+  for (const area of [grid, parseArea(mapBounds)]) {
+    if (area) {
+      outline(context, area, `rgb(${contrast} / 45%)`);
     }
   }
 }
@@ -106,8 +119,8 @@ export function paintCells(context, palette) {
 function paintFrame(context, frame, palette, dx = 0n, dy = 0n) {
   const area = frame.area();
   const box = boxOf({ ...area, x: area.x + dx, y: area.y + dy });
-  // After the camera has zoomed in very far, the old frame is too enlarged to show anything useful.
-  if (Math.max(box[2], box[3]) < 1e6) {
+  const [, , width, height] = box;
+  if (Math.max(width, height) < MAX_FRAME_SIDE_PIXELS) {
     frame.draw(context, palette, box);
   }
 }
@@ -120,14 +133,14 @@ function paintFrame(context, frame, palette, dx = 0n, dy = 0n) {
 function paintHalos(context, frame) {
   const { width, level } = frame.part;
   const [left, top] = pixelOf(frame.area());
-  const side = 2 ** (camera.zoom + level);
-  const margin = Math.max(4 * devicePixelRatio, side / 2);
-  const size = side + 2 * margin;
+  const framePixelSide = 2 ** (camera.zoom + level);
+  const margin = Math.max(4 * devicePixelRatio, framePixelSide / 2);
+  const haloSide = framePixelSide + 2 * margin;
   context.beginPath();
   for (const index of frame.matches) {
-    const x = left + (index % width) * side;
-    const y = top + Math.floor(index / width) * side;
-    context.rect(x - margin, y - margin, size, size);
+    const x = left + (index % width) * framePixelSide;
+    const y = top + Math.floor(index / width) * framePixelSide;
+    context.rect(x - margin, y - margin, haloSide, haloSide);
   }
   context.fillStyle = "rgb(255 138 61 / 25%)";
   context.fill();
@@ -144,22 +157,25 @@ function paintGridLines(context, palette, contrast) {
   const thickness = Math.max(1, Math.floor(devicePixelRatio / 1.5));
   /** @type {(line: bigint, box: [number, number, number, number]) => void} */
   const paintLine = (line, box) => {
+    // Erase first, so that the line has the same color over live and dead cells.
     context.fillStyle = palette.css(0);
     context.fillRect(...box);
     context.fillStyle = `rgb(${contrast} / ${line % 10n === 0n ? 13 : 5.5}%)`;
     context.fillRect(...box);
   };
   for (let line = x; line <= x + width; line++) {
-    paintLine(line, [pixelOf({ x: line, y })[0], 0, thickness, canvas.height]);
+    const [column] = pixelOf({ x: line, y });
+    paintLine(line, [column, 0, thickness, canvas.height]);
   }
   for (let line = y; line <= y + height; line++) {
-    paintLine(line, [0, pixelOf({ x, y: line })[1], canvas.width, thickness]);
+    const [, row] = pixelOf({ x, y: line });
+    paintLine(line, [0, row, canvas.width, thickness]);
   }
 }
 
 /** @param {Area} area */
 function paintSelection(area) {
-  boardContext.fillStyle = `${SELECTION_COLOR}26`;
+  boardContext.fillStyle = SELECTION_FILL;
   boardContext.fillRect(...visibleBox(area));
   outline(boardContext, area, SELECTION_COLOR);
 }
@@ -171,18 +187,22 @@ function paintSelection(area) {
  */
 function outline(context, area, color) {
   const [left, top, width, height] = visibleBox(area);
-  const half = Math.round(devicePixelRatio) / 2;
-  context.lineWidth = 2 * half;
+  const lineWidth = Math.round(devicePixelRatio);
+  context.lineWidth = lineWidth;
   context.strokeStyle = color;
-  context.strokeRect(left + half, top + half, width, height);
+  // A line is centered on its path, so an offset of half its width makes it cover whole pixels.
+  context.strokeRect(left + lineWidth / 2, top + lineWidth / 2, width, height);
 }
 
 /**
- * Returns the pixel box of `area`, clipped to slightly more than the canvas.
+ * Returns the pixel box of `area`, clipped to slightly more than the canvas. If none of it is visible, returns an empty
+ * box outside the canvas.
  * @param {Area} area
  * @returns {[number, number, number, number]}
  */
 function visibleBox(area) {
-  const visible = intersection(area, areaUnder([-8, -8, canvas.width + 16, canvas.height + 16]));
-  return visible ? boxOf(visible) : [-16, -16, 0, 0];
+  const margin = 8;
+  const nearCanvas = areaUnder([-margin, -margin, canvas.width + 2 * margin, canvas.height + 2 * margin]);
+  const visible = intersection(area, nearCanvas);
+  return visible ? boxOf(visible) : [-2 * margin, -2 * margin, 0, 0];
 }

@@ -21,7 +21,20 @@ const EXTRA_BITS = PIXEL_BITS - Number(FRACTION_BITS);
 
 /** The cell widths, in pixels, that zooming snaps to. Below one pixel a cell, it snaps to each power of two. */
 const CELL_WIDTHS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128];
+/** The zoom for the widest of `CELL_WIDTHS`. */
 const MAX_ZOOM = 7;
+
+/** Pixel coordinates are clamped to this distance from the canvas's corner, so that they stay finite. */
+const MAX_PIXEL_COORDINATE = 1e7;
+
+/** A fitted area takes up at most this fraction of the stage's width and height. */
+const FIT_FRACTION = 0.92;
+
+/** Fitting never makes a cell wider than this many CSS pixels. */
+const MAX_FIT_CELL_PIXELS = 24;
+
+/** `keepFitted` zooms in once the area would fit after more than this many doublings. */
+const REFIT_DOUBLINGS = 1.5;
 
 /** The time constant of the zoom animation: in this time, the remaining distance shrinks by a factor of e. */
 const ZOOM_TIME_CONSTANT_MS = 45;
@@ -43,9 +56,11 @@ let zoomAnimation = null;
  * @returns {bigint}
  */
 function pixelsToDistance(pixels) {
-  const whole = Math.floor(camera.zoom);
-  const scaled = Math.round(pixels * 2 ** (whole - camera.zoom + PIXEL_BITS));
-  return BigInt(scaled) << BigInt(-whole - EXTRA_BITS);
+  // This divides by 2^zoom in two parts: the zoom's fraction in floating point, and its whole part, which may be huge,
+  // as a bigint shift. A negative shift goes the other way.
+  const wholeZoom = Math.floor(camera.zoom);
+  const scaled = Math.round(pixels * 2 ** (wholeZoom - camera.zoom + PIXEL_BITS));
+  return BigInt(scaled) << BigInt(-wholeZoom - EXTRA_BITS);
 }
 
 /**
@@ -54,8 +69,10 @@ function pixelsToDistance(pixels) {
  * @returns {number}
  */
 function distanceToPixels(distance) {
-  const whole = Math.floor(camera.zoom);
-  return Number(distance << BigInt(whole + EXTRA_BITS)) * 2 ** (camera.zoom - whole - PIXEL_BITS);
+  // This reverses the two parts of `pixelsToDistance`.
+  const wholeZoom = Math.floor(camera.zoom);
+  const scaled = Number(distance << BigInt(wholeZoom + EXTRA_BITS));
+  return scaled * 2 ** (camera.zoom - wholeZoom - PIXEL_BITS);
 }
 
 /**
@@ -71,15 +88,21 @@ export function cellAt([column, row]) {
 }
 
 /**
- * Returns the top left pixel of a cell. Each coordinate is clamped to ±10^7.
+ * Returns the top left pixel of a cell, clamped to ±`MAX_PIXEL_COORDINATE`.
  * @param {Cell} cell
  * @returns {[number, number]}
  */
 export function pixelOf({ x, y }) {
-  /** @type {(distance: bigint, side: number) => number} */
-  const along = (distance, side) =>
-    Math.max(-1e7, Math.min(1e7, Math.ceil(distanceToPixels(distance) + side / 2 - 0.5001)));
-  return [along((x << FRACTION_BITS) - camera.x, canvas.width), along((y << FRACTION_BITS) - camera.y, canvas.height)];
+  /** @type {(distanceFromMiddle: bigint, canvasSide: number) => number} */
+  const alongAxis = (distanceFromMiddle, canvasSide) => {
+    // This is the first pixel whose middle is in the cell, as in `cellAt`. The extra 0.0001 absorbs rounding errors.
+    const pixel = Math.ceil(distanceToPixels(distanceFromMiddle) + canvasSide / 2 - 0.5001);
+    return Math.max(-MAX_PIXEL_COORDINATE, Math.min(MAX_PIXEL_COORDINATE, pixel));
+  };
+  return [
+    alongAxis((x << FRACTION_BITS) - camera.x, canvas.width),
+    alongAxis((y << FRACTION_BITS) - camera.y, canvas.height),
+  ];
 }
 
 /**
@@ -122,21 +145,23 @@ export function areaUnder([left, top, width, height]) {
 }
 
 /**
- * Returns the view for the server to draw. When zoomed out, its corner is aligned to a multiple of the cells per frame
- * pixel, so that the shading does not shimmer while panning.
+ * Returns the view for the server to draw as a frame (an image of the cells). Each frame pixel covers 2^`level` cells a
+ * side. The corner is aligned to a multiple of that, so that the shading does not shimmer while panning.
  * @returns {View}
  */
 export function view() {
   const level = Math.max(0, Math.ceil(-camera.zoom));
   const shift = BigInt(level);
   const { x, y } = cellAt([-1, -1]);
-  const pixelWidth = 2 ** (camera.zoom + level);
+  const framePixelWidth = 2 ** (camera.zoom + level);
+  // The view starts outside the canvas and is then aligned, so it needs a few more frame pixels to reach the far edges.
+  const margin = 3;
   return {
     x: String((x >> shift) << shift),
     y: String((y >> shift) << shift),
     level,
-    width: Math.ceil(canvas.width / pixelWidth) + 3,
-    height: Math.ceil(canvas.height / pixelWidth) + 3,
+    width: Math.ceil(canvas.width / framePixelWidth) + margin,
+    height: Math.ceil(canvas.height / framePixelWidth) + margin,
   };
 }
 
@@ -162,13 +187,14 @@ function clampZoom(zoom) {
 }
 
 /**
- * Snaps `zoom` to the nearest standard zoom level, and then moves `steps` levels in (or out, if negative).
+ * Snaps `zoom` to the nearest standard zoom (see `CELL_WIDTHS`), and then moves in by `steps`, or out if negative.
  * @param {number} zoom
  * @returns {number}
  */
 function snapZoom(zoom, steps = 0) {
   const zooms = CELL_WIDTHS.map(Math.log2);
-  const distances = zooms.map((level) => Math.abs(level - zoom));
+  const distances = zooms.map((standard) => Math.abs(standard - zoom));
+  // An index from 0 up refers to `zooms`. A negative index is itself the zoom, because those zooms are whole numbers.
   const nearest = zoom < 0 ? Math.round(zoom) : distances.indexOf(Math.min(...distances));
   const index = nearest + steps;
   return clampZoom(index < 0 ? index : (zooms[index] ?? MAX_ZOOM));
@@ -180,12 +206,13 @@ function snapZoom(zoom, steps = 0) {
  * @param {[number, number]} anchor
  */
 function setZoom(zoom, [column, row]) {
-  const across = column - canvas.width / 2;
+  // Move the camera to the anchor, zoom there, and move back by the same number of pixels.
+  const right = column - canvas.width / 2;
   const down = row - canvas.height / 2;
-  camera.x += pixelsToDistance(across);
+  camera.x += pixelsToDistance(right);
   camera.y += pixelsToDistance(down);
   camera.zoom = clampZoom(zoom);
-  pan(across, down);
+  pan(right, down);
 }
 
 /**
@@ -209,7 +236,7 @@ export function animateZoomTo(zoom, anchor = stageMiddle()) {
 }
 
 /**
- * Starts an animated zoom by `steps` standard levels in (or out, if negative). With 0, it snaps to the nearest level.
+ * Starts an animated zoom by `steps` standard zooms in, or out if negative. With 0, it snaps to the nearest one.
  * @param {number} steps
  */
 export function zoomSteps(steps, anchor = stageMiddle()) {
@@ -222,7 +249,8 @@ export function advanceZoomAnimation() {
     return;
   }
   const now = performance.now();
-  const remaining = (zoomAnimation.zoom - camera.zoom) * Math.exp((zoomAnimation.time - now) / ZOOM_TIME_CONSTANT_MS);
+  const elapsed = now - zoomAnimation.time;
+  const remaining = (zoomAnimation.zoom - camera.zoom) * Math.exp(-elapsed / ZOOM_TIME_CONSTANT_MS);
   const hasArrived = Math.abs(remaining) < 0.01;
   setZoom(hasArrived ? zoomAnimation.zoom : zoomAnimation.zoom - remaining, zoomAnimation.anchor);
   zoomAnimation = hasArrived ? null : { ...zoomAnimation, time: now };
@@ -239,27 +267,30 @@ export function centerOn({ x, y, width, height }) {
   const [column, row] = stageMiddle();
   camera.zoom = zoomAnimation?.zoom ?? camera.zoom;
   zoomAnimation = null;
-  camera.x = ((2n * x + width) << (FRACTION_BITS - 1n)) - pixelsToDistance(column - canvas.width / 2);
-  camera.y = ((2n * y + height) << (FRACTION_BITS - 1n)) - pixelsToDistance(row - canvas.height / 2);
+  /** @type {(start: bigint, length: bigint) => bigint} The middle of a range of cells, in fixed point. */
+  const middleOf = (start, length) => (2n * start + length) << (FRACTION_BITS - 1n);
+  camera.x = middleOf(x, width) - pixelsToDistance(column - canvas.width / 2);
+  camera.y = middleOf(y, height) - pixelsToDistance(row - canvas.height / 2);
   scheduleRedraw();
 }
 
 /**
- * Returns the highest standard zoom level at which `area` fits the stage with a margin, up to 24 CSS pixels a cell.
+ * Returns the highest standard zoom at which `area` fits the stage with a margin.
  * @param {Area} area
  * @returns {number}
  */
 function fittingZoom(area) {
   /** @type {(count: bigint) => number} */
   const log2 = (count) => {
-    const dropped = max(0n, BigInt(count.toString(2).length) - 52n);
-    return Number(dropped) + Math.log2(Number(count >> dropped));
+    // `count` may be too large for a number, so convert only its top 52 bits.
+    const droppedBits = max(0n, BigInt(count.toString(2).length) - 52n);
+    return Number(droppedBits) + Math.log2(Number(count >> droppedBits));
   };
   const [, , width, height] = stageBox();
   const exact = Math.min(
-    Math.log2(0.92 * width) - log2(area.width),
-    Math.log2(0.92 * height) - log2(area.height),
-    Math.log2(24 * devicePixelRatio),
+    Math.log2(FIT_FRACTION * width) - log2(area.width),
+    Math.log2(FIT_FRACTION * height) - log2(area.height),
+    Math.log2(MAX_FIT_CELL_PIXELS * devicePixelRatio),
   );
   const nearest = snapZoom(exact);
   return nearest > exact ? snapZoom(nearest, -1) : nearest;
@@ -287,7 +318,7 @@ export function keepFitted(area) {
     top >= stageTop &&
     left + width <= stageLeft + stageWidth &&
     top + height <= stageTop + stageHeight;
-  if (!isInside || fittingZoom(area) - camera.zoom > 1.5) {
+  if (!isInside || fittingZoom(area) - camera.zoom > REFIT_DOUBLINGS) {
     fit(area);
   }
 }

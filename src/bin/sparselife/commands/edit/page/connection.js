@@ -28,6 +28,9 @@ import { scheduleRedraw, state } from "./state.js";
 const SLOW_REQUEST_MS = 500;
 const RECONNECT_DELAY_MS = 1000;
 const UNREACHABLE = "the program cannot be reached";
+/** Each message starts with the length of its header, in this many bytes. */
+const LENGTH_BYTES = 4;
+const LITTLE_ENDIAN = true;
 
 /** @type {WebSocket | null} */
 let socket = null;
@@ -51,15 +54,19 @@ export function connect(onOpen, onUpdate) {
     onOpen();
   };
   socket.onmessage = (/** @type {MessageEvent<ArrayBuffer>} */ { data }) => {
-    const length = new DataView(data).getUint32(0, true);
-    const header = JSON.parse(new TextDecoder().decode(new Uint8Array(data, 4, length)));
-    const message = { ...header, attachment: data.slice(4 + length) };
+    const headerLength = new DataView(data).getUint32(0, LITTLE_ENDIAN);
+    const header = JSON.parse(new TextDecoder().decode(new Uint8Array(data, LENGTH_BYTES, headerLength)));
+    const message = { ...header, attachment: data.slice(LENGTH_BYTES + headerLength) };
     if (header.type === "update") {
       onUpdate(message);
     } else if (header.error) {
-      // An error that matches no pending request is the server rejecting a `view` message.
-      const fail = pendingRequests.get(header.id)?.reject ?? ((error) => showNotice([error.message], true));
-      fail(new Error(header.error));
+      const pending = pendingRequests.get(header.id);
+      if (pending) {
+        pending.reject(new Error(header.error));
+      } else {
+        // An error that matches no pending request is the server rejecting a `view` message.
+        showNotice([header.error], { isError: true });
+      }
     } else {
       pendingRequests.get(header.id)?.resolve(message);
     }
@@ -84,11 +91,11 @@ export function send(header, attachment = new Uint8Array()) {
   if (socket?.readyState !== WebSocket.OPEN) {
     return false;
   }
-  const text = new TextEncoder().encode(JSON.stringify(header));
-  const bytes = new Uint8Array(4 + text.length + attachment.byteLength);
-  new DataView(bytes.buffer).setUint32(0, text.length, true);
-  bytes.set(text, 4);
-  bytes.set(attachment, 4 + text.length);
+  const headerBytes = new TextEncoder().encode(JSON.stringify(header));
+  const bytes = new Uint8Array(LENGTH_BYTES + headerBytes.length + attachment.byteLength);
+  new DataView(bytes.buffer).setUint32(0, headerBytes.length, LITTLE_ENDIAN);
+  bytes.set(headerBytes, LENGTH_BYTES);
+  bytes.set(attachment, LENGTH_BYTES + headerBytes.length);
   socket.send(bytes);
   return true;
 }
@@ -124,17 +131,17 @@ export async function request(type, fields = {}, attachment = undefined) {
     state.slowRequests += 1;
     scheduleRedraw();
   }, SLOW_REQUEST_MS);
-  state.requests += 1;
+  state.openRequests += 1;
   scheduleRedraw();
   try {
     /** @type {Reply} */
     const reply = await new Promise((resolve, reject) => pendingRequests.set(header.id, { resolve, reject }));
-    state.revision = reply.revision ?? state.revision;
+    state.repliedRevision = reply.revision ?? state.repliedRevision;
     return reply;
   } finally {
     clearTimeout(timer);
     pendingRequests.delete(header.id);
-    state.requests -= 1;
+    state.openRequests -= 1;
     state.slowRequests -= Number(isSlow);
     scheduleRedraw();
   }

@@ -3,26 +3,28 @@
 import { byId, element, setText, showText } from "./dom.js";
 import { scheduleRedraw, state } from "./state.js";
 
-/** A notice disappears after this time plus a little for each character. An error does not time out. */
+/** A notice disappears after this time, plus `NOTICE_MS_PER_CHARACTER` for each character. An error does not. */
 const MIN_NOTICE_MS = 3000;
+const NOTICE_MS_PER_CHARACTER = 50;
 let noticeTimer = 0;
 
 /**
  * Shows `lines` as the notice. An empty list hides the notice.
  * @param {string[]} lines
  */
-export function showNotice(lines, isError = false) {
+export function showNotice(lines, { isError = false } = {}) {
   const text = lines.map(capitalize).join("\n");
   showText("notice", text);
   byId("notice").classList.toggle("error", isError);
   clearTimeout(noticeTimer);
   if (text && !isError) {
-    noticeTimer = window.setTimeout(() => showNotice([]), MIN_NOTICE_MS + 50 * text.length);
+    noticeTimer = window.setTimeout(() => showNotice([]), MIN_NOTICE_MS + NOTICE_MS_PER_CHARACTER * text.length);
   }
 }
 
 /**
- * Capitalizes a message from the server, which starts in lowercase. A leading file name is left unchanged.
+ * Capitalizes a message from the server, which starts in lowercase. The first word must be all letters, so that a
+ * leading file name is left unchanged.
  * @param {string} text
  * @returns {string}
  */
@@ -35,19 +37,20 @@ export function capitalize(text) {
  * set.
  * @param {() => unknown} action
  */
-export async function runAction(action, keepsNotice = false) {
+export async function runAction(action, { keepsNotice = false } = {}) {
   if (!keepsNotice) {
     showNotice([]);
   }
-  state.actions += 1;
+  state.runningActions += 1;
   scheduleRedraw();
   try {
     await action();
   } catch (error) {
     const text = error instanceof Error ? error.message : String(error);
-    showNotice([text], text !== "cancelled");
+    // The server answers a cancelled request with this error, which is not the user's mistake.
+    showNotice([text], { isError: text !== "cancelled" });
   }
-  state.actions -= 1;
+  state.runningActions -= 1;
   scheduleRedraw();
 }
 

@@ -63,9 +63,9 @@ export function setHidden(id, isHidden) {
  * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function create(tag, ...children) {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
+  const created = document.createElement(tag);
+  created.append(...children);
+  return created;
 }
 
 /**

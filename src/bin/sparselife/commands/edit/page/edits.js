@@ -25,7 +25,7 @@ export function requireEditable(area) {
 }
 
 /**
- * Returns the part of `area` that is on the rule's grid, or all of `area` if there is no grid.
+ * Returns the part of `area` that is on the rule's grid, or null if they do not overlap. With no grid, returns `area`.
  * @param {Area} area
  * @returns {Area | null}
  */
@@ -74,7 +74,8 @@ function selection() {
 }
 
 /**
- * Sends a finished stroke to the server. If that fails, revision 0 makes the page stop showing the stroke.
+ * Sends a finished stroke (the cells drawn in one drag) to the server. The page paints the stroke itself until the
+ * server's cells reach `stroke.revision`, so after a failure, revision 0 removes it.
  * @param {Stroke} stroke
  */
 export async function finishStroke(stroke) {
@@ -92,6 +93,7 @@ export async function finishStroke(stroke) {
 export async function selectAll() {
   // The page's copy of the bounding box is out of date while the pattern is running or an edit is pending.
   const isKnown = state.status && !state.status.isBusy && isUpToDate();
+  // Drop the old selection first, so that no action uses it while the reply is awaited.
   state.selection = null;
   state.selection = parseArea(isKnown ? state.status?.bounds : (await request("pause")).area);
   state.tool = "select";
@@ -144,6 +146,7 @@ export function turn(orientation) {
   }
   const area = selection();
   if (orientation.startsWith("flip")) {
+    // The copy is a new object, because selections are compared by identity.
     return move({ ...area }, orientation);
   }
   // The division rounds toward zero, so that the next quarter turn cancels this one's rounding error.
@@ -176,6 +179,7 @@ export async function copy() {
   );
   // Browsers allow a clipboard write only during the user's key press or click, so start it with a promise of the text.
   const written = navigator.clipboard.write([new ClipboardItem({ "text/plain": text })]);
+  // Wait for both, and then throw the server's error in preference to the clipboard's.
   await Promise.allSettled([text, written]);
   await text;
   await written;
@@ -198,10 +202,12 @@ export async function cut() {
 export async function beginPaste(text, turns = []) {
   const reply = await request("preview", { turns }, text);
   const area = parseArea(reply.area);
+  // A preview of a turned paste is out of date if the user has since turned it again, placed it or cancelled it.
+  const isCurrent = turns.length === 0 || state.paste?.turns.length === turns.length;
   if (reply.setsRule) {
     await request("paste", { turns }, text);
     state.keepsFitted = true;
-  } else if (area && (turns.length === 0 || state.paste?.turns.length === turns.length)) {
+  } else if (area && isCurrent) {
     state.paste = { text, turns, area, picture: new Frame(reply.frame, reply.attachment) };
   }
   showNotice(reply.warnings);

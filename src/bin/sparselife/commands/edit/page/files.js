@@ -31,10 +31,11 @@ const MAP_FORMATS = {
  */
 async function open(what, file) {
   checkSize(file?.size ?? 0);
-  const mayDropEdits = state.status?.isUnsaved ?? false;
+  // Unsaved edits need the user's consent, which the request then passes on as `mayDropEdits`.
+  const isUnsaved = state.status?.isUnsaved ?? false;
   const question = "Your edits have not been saved to a file, and cannot be brought back once another pattern is open.";
-  if (!mayDropEdits || (await confirm("Drop your edits?", question, "Drop them"))) {
-    await request("open", { what, mayDropEdits }, file && new Uint8Array(await file.arrayBuffer()));
+  if (!isUnsaved || (await confirm("Drop your edits?", question, "Drop them"))) {
+    await request("open", { what, mayDropEdits: isUnsaved }, file && new Uint8Array(await file.arrayBuffer()));
   }
 }
 
@@ -48,6 +49,7 @@ export const openFile = (file) => open({ file: file.name }, file);
 export async function openNew() {
   const choice = await showDialog("new-dialog");
   if (choice) {
+    // The choice is "emptyPattern", "emptyMap" or the name of a built-in pattern.
     await open(choice.startsWith("empty") ? choice : { builtIn: choice });
   }
 }
@@ -84,11 +86,11 @@ function defaultFileStem() {
 export async function download(reason = "") {
   showText("download-reason", reason);
   const formats = Object.entries(state.about?.isMap ? MAP_FORMATS : PATTERN_FORMATS);
-  const choice = element("download-format", HTMLSelectElement);
-  choice.replaceChildren(...formats.map(([extension, text]) => new Option(`${text} (.${extension})`, extension)));
+  const formatMenu = element("download-format", HTMLSelectElement);
+  formatMenu.replaceChildren(...formats.map(([extension, text]) => new Option(`${text} (.${extension})`, extension)));
   input("download-name").value = defaultFileStem();
   if (await showDialog("download-dialog")) {
-    const name = `${input("download-name").value}.${choice.value}`;
+    const name = `${input("download-name").value}.${formatMenu.value}`;
     const { attachment, warnings } = await request("ask", { question: "download", name });
     startDownload(name, new Blob([attachment]));
     showNotice(warnings);
@@ -126,6 +128,7 @@ function png() {
  */
 async function gif() {
   const area = areaUnder(stageBox());
+  // The GIF's pixels correspond to CSS pixels, and its zoom must be a whole number.
   const zoom = Math.floor(camera.zoom - Math.log2(devicePixelRatio));
   const { attachment } = await request("ask", {
     question: "animate",

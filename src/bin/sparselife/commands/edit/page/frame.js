@@ -1,5 +1,5 @@
 // Decodes and colors a frame: an image of cells from the server. `frame.rs` defines the format, including the 16-bit
-// "code" that gives each pixel's state and shade, or its highlight layer.
+// "code" that gives each pixel's state and shade, or its highlight layer (a set of cells highlighted in one color).
 
 import { contextOf, create } from "./dom.js";
 import { contains } from "./geometry.js";
@@ -18,7 +18,9 @@ import { contains } from "./geometry.js";
  * @typedef {{view: View, part: View, groups: number}} FrameHeader
  */
 
+// These codes must match `frame.rs`. A pixel of cells has the code `SHADES * state + shade`.
 const SHADES = 16;
+/** The code for state 1 at full shade. */
 const ALIVE_CODE = 2 * SHADES - 1;
 const FIRST_LAYER_CODE = 256 * SHADES;
 
@@ -26,13 +28,16 @@ const FIRST_LAYER_CODE = 256 * SHADES;
 const LAYER_COLORS = [0xf28e5c, 0x4fc3a1, 0x62a8f0, 0xf2c94c, 0xc08ce8, 0xee6f8e, 0xff8a3d];
 const MATCH_CODE = FIRST_LAYER_CODE + 6;
 
-/** If matches cover more pixels than this, they get no halos and stand out only by their color. */
+const RGBA_BYTES = 4;
+const OPAQUE = 255;
+
+/** If matches cover more pixels than this, they get no halos (glows around them) and stand out only by their color. */
 const MAX_HALOS = 20_000;
 
-/** The colors for all two-state rules and for maps. `wall` is the color of a map's X marks. */
+/** The colors for all two-state rules and for maps. `xMark` replaces `cell` in a map. */
 const TWO_STATE_COLORS = {
-  dark: { ground: 0x121720, cell: 0x7fe7c4, wall: 0x8793a8 },
-  light: { ground: 0xffffff, cell: 0x0b2f4f, wall: 0x333e52 },
+  dark: { empty: 0x121720, cell: 0x7fe7c4, xMark: 0x8793a8 },
+  light: { empty: 0xffffff, cell: 0x0b2f4f, xMark: 0x333e52 },
 };
 
 /**
@@ -49,20 +54,21 @@ export class Palette {
    * @param {Theme} theme
    */
   constructor(about, theme) {
-    const { ground, cell, wall } = TWO_STATE_COLORS[theme];
+    const { empty, cell, xMark } = TWO_STATE_COLORS[theme];
     const ruleColors = about.colors[theme];
     /** The red, green and blue of each state. */
-    this.states = ruleColors.length > 2 ? ruleColors : [ground, about.isMap ? wall : cell].map(channelsOf);
-    const bytes = new Uint8ClampedArray(4 * (FIRST_LAYER_CODE + LAYER_COLORS.length));
+    this.states = ruleColors.length > 2 ? ruleColors : [empty, about.isMap ? xMark : cell].map(channelsOf);
+    // The codes of state 0 are left transparent.
+    const bytes = new Uint8ClampedArray(RGBA_BYTES * (FIRST_LAYER_CODE + LAYER_COLORS.length));
     const [background] = this.states;
     for (let code = SHADES; code < SHADES * this.states.length; code++) {
       const strength = (code % SHADES) / (SHADES - 1);
       const color = this.states[Math.floor(code / SHADES)];
       const blended = color.map((full, channel) => background[channel] + (full - background[channel]) * strength);
-      bytes.set([...blended, 255], 4 * code);
+      bytes.set([...blended, OPAQUE], RGBA_BYTES * code);
     }
     for (const [number, color] of LAYER_COLORS.entries()) {
-      bytes.set([...channelsOf(color), 255], 4 * (FIRST_LAYER_CODE + number));
+      bytes.set([...channelsOf(color), OPAQUE], RGBA_BYTES * (FIRST_LAYER_CODE + number));
     }
     /** The RGBA value for each pixel code. */
     this.pixels = new Uint32Array(bytes.buffer);
@@ -82,7 +88,8 @@ export class Palette {
    * @returns {boolean}
    */
   isLight() {
-    return this.states[0].reduce((sum, channel) => sum + channel) > 384;
+    const [red, green, blue] = this.states[0];
+    return red + green + blue > 3 * 128;
   }
 }
 
@@ -104,7 +111,7 @@ export class Frame {
     /** Two words for each nonempty group of 32 pixels: the group's index, and a mask of its nonempty pixels. */
     this.words = new Uint32Array(bytes, 0, 2 * header.groups);
     /** The code of each nonempty pixel. The array is empty if every code is `ALIVE_CODE`. */
-    this.codes = new Uint16Array(bytes, 8 * header.groups);
+    this.codes = new Uint16Array(bytes, this.words.byteLength);
     this.canvas = canvas;
     /**
      * The palette that `canvas` was last colored with.
@@ -144,12 +151,13 @@ export class Frame {
    */
   forEachPixel(visit) {
     const { words, codes } = this;
-    let next = 0;
+    let nextCode = 0;
     for (let word = 0; word < words.length; word += 2) {
-      const last = 32 * words[word] + 31;
-      // `bits & -bits` isolates the lowest set bit, whose leading zeros are its distance from the group's last pixel.
-      for (let bits = words[word + 1] | 0; bits !== 0; bits &= bits - 1) {
-        visit(last - Math.clz32(bits & -bits), codes.length > 0 ? codes[next++] : ALIVE_CODE);
+      const lastPixel = 32 * words[word] + 31;
+      // Each round handles the lowest set bit of the group's mask, and then clears it. `mask & -mask` isolates that
+      // bit, whose leading zeros are its distance from the group's last pixel.
+      for (let mask = words[word + 1] | 0; mask !== 0; mask &= mask - 1) {
+        visit(lastPixel - Math.clz32(mask & -mask), codes.length > 0 ? codes[nextCode++] : ALIVE_CODE);
       }
     }
   }
@@ -162,14 +170,14 @@ export class Frame {
    */
   stateAt(cell) {
     const area = this.area();
-    const wanted = contains(area, cell) ? Number((cell.y - area.y) * area.width + cell.x - area.x) : -1;
-    let found = 0;
+    const cellIndex = contains(area, cell) ? Number((cell.y - area.y) * area.width + cell.x - area.x) : -1;
+    let state = 0;
     this.forEachPixel((index, code) => {
-      if (index === wanted) {
-        found = code < FIRST_LAYER_CODE ? Math.floor(code / SHADES) : Number(code === MATCH_CODE);
+      if (index === cellIndex) {
+        state = code < FIRST_LAYER_CODE ? Math.floor(code / SHADES) : Number(code === MATCH_CODE);
       }
     });
-    return found;
+    return state;
   }
 
   /**
@@ -197,6 +205,7 @@ export class Frame {
     const { canvas } = this;
     const { width, height } = this.part;
     if (scratch.length < width * height) {
+      // Allocate twice what is needed, so that a growing pattern rarely needs a new buffer.
       scratch = new Uint32Array(2 * width * height);
     }
     const pixels = scratch.fill(0, 0, width * height);
@@ -213,7 +222,7 @@ export class Frame {
       canvas.width = Math.max(canvas.width, this.view.width);
       canvas.height = Math.max(canvas.height, this.view.height);
     }
-    const bytes = new Uint8ClampedArray(pixels.buffer, 0, 4 * width * height);
+    const bytes = new Uint8ClampedArray(pixels.buffer, 0, RGBA_BYTES * width * height);
     contextOf(canvas).putImageData(new ImageData(bytes, width, height), 0, 0);
     this.palette = palette;
     this.matches = matches.length > MAX_HALOS ? [] : matches;

@@ -34,41 +34,46 @@ let sentView = "";
  * The number of updates received since the last redraw. The page acknowledges each with a `seen` message when it
  * redraws, and the server stops sending while too many are unacknowledged.
  */
-let unseen = 0;
+let unseenUpdates = 0;
 
 /**
  * Applies an update from the server to `state`.
  * @param {Update} update
  */
 function applyUpdate({ status, about, frame, error, attachment }) {
-  const before = { status: state.status, about: state.about };
+  const previous = { status: state.status, about: state.about };
   state.status = status;
   state.about = about ?? state.about;
-  if (about && about.number !== before.about?.number) {
+  if (about && about.number !== previous.about?.number) {
     startPattern(about);
   }
-  if (about && about.rule !== before.about?.rule && (state.pen >= about.colors.dark.length || state.pen === 0)) {
-    state.pen = 1;
+  if (about && about.rule !== previous.about?.rule) {
+    // There is one color for each state.
+    const stateCount = about.colors.dark.length;
+    if (state.pen >= stateCount || state.pen === 0) {
+      state.pen = 1;
+    }
   }
   if (frame) {
     state.frame = new Frame(frame, attachment, state.frame?.canvas);
   }
+  // Keep the checkbox in step with the server, whose setting another tab may have changed.
   if (
-    status.highlights?.isDiagonal !== before.status?.highlights?.isDiagonal &&
+    status.highlights?.isDiagonal !== previous.status?.highlights?.isDiagonal &&
     status.highlights?.kind === "regions"
   ) {
     input("diagonal").checked = status.highlights.isDiagonal ?? false;
   }
   if (error) {
-    showNotice([error], true);
+    showNotice([error], { isError: true });
   } else if (status.notice.number !== Number(sessionStorage.getItem(NOTICE_KEY))) {
     sessionStorage.setItem(NOTICE_KEY, String(status.notice.number));
-    showNotice(status.notice.text.split("\n"), status.notice.isError);
+    showNotice(status.notice.text.split("\n"), { isError: status.notice.isError });
   }
-  if (status.heldGoal !== (before.status?.heldGoal ?? null)) {
+  if (status.heldGoal !== (previous.status?.heldGoal ?? null)) {
     askAboutEdits(status.heldGoal);
   }
-  unseen += 1;
+  unseenUpdates += 1;
   scheduleRedraw();
 }
 
@@ -147,15 +152,16 @@ function draw(time) {
   if (viewJson !== sentView && send({ type: "view", ...currentView })) {
     sentView = viewJson;
   }
-  for (; unseen > 0; unseen--) {
+  for (; unseenUpdates > 0; unseenUpdates--) {
     send({ type: "seen" });
   }
+  // The page paints a stroke (the cells drawn in one drag) itself only until the server's cells include it.
   state.strokes = state.strokes.filter((stroke) => stroke.revision > status.revision);
   paintBoard(colors.palette);
   showStatus(status, time);
   // `ariaBusy` signals to assistive tools, and to the tests, that the display is about to change.
   const isWaiting = isZoomAnimating() || state.strokes.length > 0 || !state.frame?.isForView(currentView);
-  const isActing = state.actions > 0 && !document.querySelector("dialog[open]");
+  const isActing = state.runningActions > 0 && !document.querySelector("dialog[open]");
   canvas.ariaBusy = String(isWaiting || isActing || status.isBusy || !isUpToDate());
 }
 
@@ -165,10 +171,10 @@ function draw(time) {
  */
 function resize(entry) {
   // Safari does not report the size in device pixels, so estimate it as a fallback.
-  const exact = entry?.devicePixelContentBoxSize?.[0];
-  const estimated = [innerWidth, innerHeight].map((length) => Math.round(length * devicePixelRatio));
-  const isExact = exact && Math.abs(exact.inlineSize - estimated[0]) <= 1;
-  [canvas.width, canvas.height] = isExact ? [exact.inlineSize, exact.blockSize] : estimated;
+  const reported = entry?.devicePixelContentBoxSize?.[0];
+  const [width, height] = [innerWidth, innerHeight].map((length) => Math.round(length * devicePixelRatio));
+  const isPlausible = reported && Math.abs(reported.inlineSize - width) <= 1;
+  [canvas.width, canvas.height] = isPlausible ? [reported.inlineSize, reported.blockSize] : [width, height];
   draw(performance.now());
 }
 
@@ -193,6 +199,7 @@ function listenToForms() {
     runAction(() => request("setSpeed", { speed: input("speed").valueAsNumber })),
   );
   input("diagonal").addEventListener("change", () => runAction(showRegions));
+  // After the mouse has used one of these controls, return the focus to the board so that the shortcuts keep working.
   for (const id of ["speed", "diagonal"]) {
     input(id).addEventListener("pointerup", () => setTimeout(() => canvas.focus()));
   }
@@ -224,6 +231,12 @@ function listenToFiles() {
   });
 }
 
+/** Resets the record of what the server has been sent, for a new connection. */
+function forgetSentMessages() {
+  sentView = "";
+  unseenUpdates = 0;
+}
+
 document.documentElement.dataset.theme = state.theme;
 setHidden("panel", !state.showsPanel);
 setDrawFunction(draw);
@@ -236,7 +249,4 @@ listenToPointer();
 listenToForms();
 listenToFiles();
 canvas.focus();
-connect(() => {
-  sentView = "";
-  unseen = 0;
-}, applyUpdate);
+connect(forgetSentMessages, applyUpdate);

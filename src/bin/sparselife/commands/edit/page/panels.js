@@ -20,6 +20,12 @@ const STEPS_PER_SECOND = 64;
 /** The maximum length of the scale ruler, in CSS pixels. */
 const MAX_RULER_PIXELS = 120;
 
+/** Coordinates with up to this many digits are shown in full, which covers every 64-bit integer. */
+const MAX_COORDINATE_DIGITS = 19;
+
+/** The selection's width and height are shown in full up to this many digits. */
+const MAX_SIZE_DIGITS = 7;
+
 /** The minimum time between redraws of the population graph during play. */
 const GRAPH_INTERVAL_MS = 100;
 let graphDrawnAt = -GRAPH_INTERVAL_MS;
@@ -75,6 +81,7 @@ export function showStatus(status, time) {
   }
   const { speed } = status;
   setText("speed-text", speed > 0 ? `steps of ${powerOfTwo(speed)}` : `${STEPS_PER_SECOND * 2 ** speed} a second`);
+  // Leave the slider alone while the user is dragging it.
   if (!input("speed").matches(":active")) {
     input("speed").valueAsNumber = speed;
   }
@@ -82,10 +89,8 @@ export function showStatus(status, time) {
     button.ariaPressed = String(pen === state.pen);
   }
   const { selection, description } = state;
-  setText(
-    "selection-size",
-    selection ? `${formatCount(selection.width, 7)} × ${formatCount(selection.height, 7)}` : "none",
-  );
+  const sides = selection ? [selection.width, selection.height] : null;
+  setText("selection-size", sides?.map((side) => formatCount(side, MAX_SIZE_DIGITS)).join(" × ") ?? "none");
   const isCurrent = description.revision === status.revision && description.selection === selection;
   showText("description", isCurrent ? capitalize(description.text) : "");
   showText("hint", state.paste ? "Click to put it down. X and Y flip it, < and > turn it, and Esc cancels." : "");
@@ -132,8 +137,10 @@ function showProgress({ progress, generation }) {
     setText("working-text", "Working");
     return;
   }
-  const [now, reached, goal] = [generation, progress.reached, progress.goal].map(BigInt);
-  const start = goal > now ? now : BigInt(state.status?.first ?? 0);
+  const [current, reached, goal] = [generation, progress.reached, progress.goal].map(BigInt);
+  // Going back runs forward again from an earlier point, so its progress is measured from the first generation.
+  const start = goal > current ? current : BigInt(state.status?.first ?? 0);
+  // Bigint division has no fractions, so compute the progress in thousandths.
   bar.value = goal > start ? Number((1000n * (reached - start)) / (goal - start)) / 1000 : 0;
   setText("working-text", `Generation ${formatCount(reached)} of ${formatCount(goal)}`);
 }
@@ -141,15 +148,16 @@ function showProgress({ progress, generation }) {
 /** Shows the coordinates of the cell under the mouse, or else of the middle of the view, and the scale ruler. */
 function showPositionAndScale() {
   const { x, y } = cellAt(state.pointer ?? stageMiddle());
-  setText("position", `x ${formatCount(x, 19)}\u2003y ${formatCount(y, 19)}`);
+  setText("position", `x ${formatCount(x, MAX_COORDINATE_DIGITS)}\u2003y ${formatCount(y, MAX_COORDINATE_DIGITS)}`);
 
-  // The ruler's length in cells is 1, 2 or 5 times a power of ten. Logarithms avoid overflow at extreme zooms.
+  // The ruler is `digit` * 10^`zeros` cells long, where `digit` is 1, 2 or 5. It is the longest such ruler that fits.
+  // Logarithms avoid overflow at extreme zooms.
   const maxLog10Cells = Math.log10(MAX_RULER_PIXELS * devicePixelRatio) - camera.zoom * Math.log10(2);
   const zeros = Math.max(0, Math.floor(maxLog10Cells));
   const digit = [5, 2].find((candidate) => zeros + Math.log10(candidate) <= maxLog10Cells) ?? 1;
   const cells = zeros < 6 ? formatQuantity(BigInt(digit * 10 ** zeros), "cell", "cells") : `${digit}e${zeros} cells`;
   const { zoom } = camera;
-  const ratio = zoom > -0.5 ? `${Math.round(2 ** zoom)}:1` : `1:${powerOfTwo(Math.round(-zoom))}`;
-  setText("scale", `${cells}, at ${ratio}`);
+  const pixelsToCells = zoom > -0.5 ? `${Math.round(2 ** zoom)}:1` : `1:${powerOfTwo(Math.round(-zoom))}`;
+  setText("scale", `${cells}, at ${pixelsToCells}`);
   byId("ruler").style.width = `${Math.round(MAX_RULER_PIXELS * digit * 10 ** (zeros - maxLog10Cells))}px`;
 }

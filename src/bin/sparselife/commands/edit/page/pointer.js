@@ -19,10 +19,32 @@ import { scheduleRedraw, state } from "./state.js";
 /** Wheel events that are less than this far apart belong to one gesture. */
 const GESTURE_GAP_MS = 160;
 
+/** A press counts as a click until the pointer has moved more than this many CSS pixels. */
+const MAX_CLICK_MOVEMENT = 2;
+
+/** The `wheelDeltaY` of one notch of a mouse wheel. Some browsers divide it by the device pixel ratio. */
+const NOTCH_WHEEL_DELTA = 120;
+
+/** A `deltaY` of at least this much is taken to come from a mouse wheel. */
+const MIN_WHEEL_DELTA = 100;
+
+/** With Ctrl, a `deltaY` of less than this is taken to come from a pinch. */
+const MAX_PINCH_DELTA = 50;
+
+/** The `deltaY` of a pinch that halves the size of the cells. */
+const PINCH_DELTA_PER_DOUBLING = 70;
+
+const PRIMARY_BUTTON = 0;
+
 /** @type {Drag | null} */
 let drag = null;
-let lastScroll = -GESTURE_GAP_MS;
+/** When a trackpad scroll last panned the view. */
+let lastScrollTime = -GESTURE_GAP_MS;
+/** The timer that snaps to a standard zoom when a pinch ends. */
 let pinchTimer = 0;
+
+/** Returns whether a cell is at least one pixel wide, which drawing needs. */
+const showsSingleCells = () => camera.zoom >= 0;
 
 /**
  * @param {MouseEvent} event
@@ -38,11 +60,11 @@ function pixelOfEvent(event) {
  * @returns {Drag}
  */
 function panning(start) {
-  let last = start;
+  let [lastColumn, lastRow] = start;
   return {
-    move(pixel) {
-      pan(pixel[0] - last[0], pixel[1] - last[1]);
-      last = pixel;
+    move([column, row]) {
+      pan(column - lastColumn, row - lastRow);
+      [lastColumn, lastRow] = [column, row];
     },
     end() {},
   };
@@ -55,20 +77,25 @@ function panning(start) {
  */
 function drawing(start) {
   let last = requireEditable(areaOfCell(cellAt(start)));
-  const latest = state.strokes.findLast((stroke) => stroke.cells.has(cellText(last)));
-  const found = latest?.state ?? state.frame?.stateAt(last);
+  // An earlier stroke that the server has not confirmed yet is more recent than the frame.
+  const pendingStroke = state.strokes.findLast((stroke) => stroke.cells.has(cellText(last)));
+  const startState = pendingStroke?.state ?? state.frame?.stateAt(last);
   /** @type {Stroke} */
-  const stroke = { cells: new Map(), state: found === state.pen ? 0 : state.pen, revision: Infinity };
+  const stroke = { cells: new Map(), state: startState === state.pen ? 0 : state.pen, revision: Infinity };
   state.strokes.push(stroke);
   return {
     move(pixel) {
+      // The user may have zoomed out during the drag.
+      if (!showsSingleCells()) {
+        return;
+      }
       const next = areaOfCell(cellAt(pixel));
-      for (const cell of camera.zoom >= 0 ? line(last, next) : []) {
+      for (const cell of line(last, next)) {
         if (onGrid(areaOfCell(cell))) {
           stroke.cells.set(cellText(cell), cell);
         }
       }
-      last = camera.zoom >= 0 ? next : last;
+      last = next;
     },
     end: () => finishStroke(stroke),
   };
@@ -81,10 +108,12 @@ function drawing(start) {
  */
 function selecting(start) {
   const first = areaOfCell(cellAt(start));
+  const [startColumn, startRow] = start;
   let hasMoved = false;
   return {
     move(pixel) {
-      hasMoved ||= Math.hypot(pixel[0] - start[0], pixel[1] - start[1]) > 2 * devicePixelRatio;
+      const [column, row] = pixel;
+      hasMoved ||= Math.hypot(column - startColumn, row - startRow) > MAX_CLICK_MOVEMENT * devicePixelRatio;
       state.selection = hasMoved ? onGrid(boundingBox(first, areaOfCell(cellAt(pixel)))) : null;
     },
     end() {},
@@ -107,7 +136,7 @@ function moving(start, area) {
     end() {
       const target = state.moving;
       state.moving = null;
-      return target && cellText(target) !== cellText(area) && move(target);
+      return target && cellText(target) !== cellText(area) ? move(target) : undefined;
     },
   };
 }
@@ -131,14 +160,14 @@ function press(event) {
   const pixel = pixelOfEvent(event);
   state.pointer = pixel;
   canvas.setPointerCapture(event.pointerId);
-  if (event.button === 0 && state.paste) {
+  if (event.button === PRIMARY_BUTTON && state.paste) {
     return finishPaste();
   }
-  if (event.button !== 0 || state.tool === "pan") {
+  if (event.button !== PRIMARY_BUTTON || state.tool === "pan") {
     drag = panning(pixel);
     return undefined;
   }
-  if (state.tool === "draw" && camera.zoom < 0) {
+  if (state.tool === "draw" && !showsSingleCells()) {
     showNotice(["zoom in to single cells to draw"]);
     drag = panning(pixel);
     return undefined;
@@ -151,7 +180,7 @@ function press(event) {
   }
   drag.move(pixel);
   state.keepsFitted = false;
-  return state.status?.isPlaying && request("pause");
+  return state.status?.isPlaying ? request("pause") : undefined;
 }
 
 /** Ends the current drag, if there is one. */
@@ -159,7 +188,7 @@ function release() {
   const ended = drag;
   drag = null;
   if (ended) {
-    runAction(ended.end, true);
+    runAction(ended.end, { keepsNotice: true });
   }
 }
 
@@ -172,20 +201,22 @@ function handleWheel(event) {
   event.preventDefault();
   const pixel = pixelOfEvent(event);
   const { deltaX, deltaY, wheelDeltaY = 1, timeStamp } = event;
-  // One notch is a `wheelDeltaY` of 120, which some browsers divide by the device pixel ratio.
   const isOneNotch = [1, devicePixelRatio].some(
-    (density) => Math.abs(Math.abs(wheelDeltaY) * density - 120) <= density,
+    (scale) => Math.abs(Math.abs(wheelDeltaY) * scale - NOTCH_WHEEL_DELTA) <= scale,
   );
-  const isInNotches = event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL || isOneNotch || Math.abs(deltaY) >= 100;
-  const isPinch = event.ctrlKey && Math.abs(deltaY) < 50;
+  const isInNotches =
+    event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL || isOneNotch || Math.abs(deltaY) >= MIN_WHEEL_DELTA;
+  const isPinch = event.ctrlKey && Math.abs(deltaY) < MAX_PINCH_DELTA;
+  // A fast trackpad scroll can look like a wheel, so events that closely follow a scroll are part of it.
+  const isAfterScrollGap = timeStamp - lastScrollTime > GESTURE_GAP_MS;
   if (isPinch) {
-    zoomBy(-deltaY / 70, pixel);
+    zoomBy(-deltaY / PINCH_DELTA_PER_DOUBLING, pixel);
     clearTimeout(pinchTimer);
     pinchTimer = window.setTimeout(() => zoomSteps(0, pixel), GESTURE_GAP_MS);
-  } else if (isInNotches && deltaX === 0 && timeStamp - lastScroll > GESTURE_GAP_MS) {
+  } else if (isInNotches && deltaX === 0 && isAfterScrollGap) {
     zoomSteps(-Math.sign(deltaY), pixel);
   } else {
-    lastScroll = timeStamp;
+    lastScrollTime = timeStamp;
     pan(-deltaX * devicePixelRatio, -deltaY * devicePixelRatio);
   }
 }
@@ -201,7 +232,7 @@ export function cursor() {
   if (state.tool === "select") {
     return state.moving || (!drag && selectionUnder(state.pointer)) ? "move" : "crosshair";
   }
-  if (state.tool === "draw" && camera.zoom >= 0) {
+  if (state.tool === "draw" && showsSingleCells()) {
     return "crosshair";
   }
   return drag ? "grabbing" : "grab";

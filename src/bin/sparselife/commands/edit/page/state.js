@@ -82,6 +82,9 @@ function initialTheme() {
   return chosen === "light" ? "light" : "dark";
 }
 
+/** In a window that is no wider than this many CSS pixels, the side panel starts hidden. */
+const NARROW_WINDOW_PIXELS = 800;
+
 export const state = {
   status: /** @type {Status | null} */ (null),
   about: /** @type {About | null} */ (null),
@@ -89,11 +92,11 @@ export const state = {
   frame: /** @type {Frame | null} */ (null),
   isOffline: false,
   /** The number of user actions that have not finished. */
-  actions: 0,
+  runningActions: 0,
   /** The revision in the latest reply that had one. */
-  revision: 0,
+  repliedRevision: 0,
   /** The number of requests that await a reply. */
-  requests: 0,
+  openRequests: 0,
   /** The number of requests that have waited long enough to be shown as work in progress. */
   slowRequests: 0,
   theme: initialTheme(),
@@ -101,10 +104,10 @@ export const state = {
   /** The state that drawing gives to cells. */
   pen: 1,
   showsGridLines: true,
-  showsPanel: innerWidth > 800,
+  showsPanel: innerWidth > NARROW_WINDOW_PIXELS,
   /** Whether the camera follows the pattern automatically. */
   keepsFitted: false,
-  /** The pixel of the board that the mouse is over. */
+  /** The pixel of the canvas that the mouse is over. */
   pointer: /** @type {[number, number] | null} */ (null),
   selection: /** @type {Area | null} */ (null),
   /** Where the selection is being dragged to. */
@@ -119,7 +122,7 @@ export const state = {
  * Returns whether `state.status` includes the results of all of this page's requests.
  * @returns {boolean}
  */
-export const isUpToDate = () => state.requests === 0 && state.revision <= (state.status?.revision ?? 0);
+export const isUpToDate = () => state.openRequests === 0 && state.repliedRevision <= (state.status?.revision ?? 0);
 
 /** @type {(time: number) => void} */
 let draw = () => {};
