@@ -43,7 +43,10 @@ const LEVEL: u32 = 20;
 
 /// Runs `first` as worker 0 and `second` as worker 1. Both get the same worker group and the same
 /// flag.
-fn run(first: fn(&WorkerGroup<'_, ()>, &AtomicBool), second: fn(&WorkerGroup<'_, ()>, &AtomicBool)) {
+fn run(
+    first: fn(&WorkerGroup<'_, ()>, &AtomicBool),
+    second: fn(&WorkerGroup<'_, ()>, &AtomicBool),
+) {
     crate::check(move || {
         let store = Box::leak(Box::new(()));
         let shared = Arc::new((WorkerGroup::new(store, 2), AtomicBool::new(false)));

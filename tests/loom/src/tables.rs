@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use loom::sync::atomic::AtomicU32;
 use loom::sync::atomic::Ordering::Relaxed;
-use table::{IdBlock, Key, LookupBuffer, InternTable};
+use table::{IdBlock, InternTable, Key, LookupBuffer};
 
 impl Key for u32 {
     type Entry = AtomicU32;
@@ -47,7 +47,9 @@ fn intern(table: &InternTable<u32>, keys: &[u32]) -> Vec<u32> {
         }
     });
     let is_shared = true;
-    assert!(table.intern_gathered(&mut lookups, &mut ids, &mut IdBlock::default(), is_shared).is_ok());
+    assert!(
+        table.intern_gathered(&mut lookups, &mut ids, &mut IdBlock::default(), is_shared).is_ok()
+    );
     for (key, &id) in keys.iter().zip(&ids) {
         assert!(key.matches(&table.entries()[id as usize]));
     }
