@@ -31,7 +31,9 @@ def describe(
     >>> glider.kind, glider.period, glider.mod, glider.heat
     ('spaceship', 4, 2, 4.0)
     """
-    facts = make_analyzer(timeout, max_generations, max_growth).describe(unwrap("pattern", pattern))
+    analyzer = make_analyzer(timeout, max_generations, max_growth)
+    # The native module returns only the fields that apply, with tuples in place of our classes.
+    facts = analyzer.describe(unwrap("pattern", pattern))
     if "object" in facts:
         found = _make_object(facts.pop("object"))
         facts.update(_motion_fields(found), apgcode=found.apgcode, name=found.name)
@@ -63,8 +65,9 @@ def identify(
     >>> identify(Pattern("bo$2bo$3o!")).object.apgcode
     'xq4_153'
     """
-    outcome, generations, found = make_analyzer(timeout, max_generations, max_growth).identify(
-        unwrap("pattern", pattern), _arguments.optional_u64("period", period, 1)
+    analyzer = make_analyzer(timeout, max_generations, max_growth)
+    outcome, generations, found = analyzer.identify(
+        unwrap("pattern", pattern), _arguments.optional_u64("period", period, minimum=1)
     )
     return Identity(
         outcome=outcome,
@@ -89,9 +92,8 @@ def settle(
     >>> settle(Pattern.built_in("r-pentomino")).lifespan
     1103
     """
-    return make_ash(
-        make_analyzer(timeout, max_generations, max_growth).settle(unwrap("pattern", pattern))
-    )
+    analyzer = make_analyzer(timeout, max_generations, max_growth)
+    return make_ash(analyzer.settle(unwrap("pattern", pattern)))
 
 
 def growth(
@@ -109,9 +111,8 @@ def growth(
     >>> growth(Pattern.built_in("gosper-gun")).sources[0].emits
     {'xq4_153': 1}
     """
-    outcome, since, sources = make_analyzer(timeout, max_generations, max_growth).growth(
-        unwrap("pattern", pattern)
-    )
+    analyzer = make_analyzer(timeout, max_generations, max_growth)
+    outcome, since, sources = analyzer.growth(unwrap("pattern", pattern))
     return Growth(outcome=outcome, since=since, sources=tuple(map(_make_source, sources)))
 
 
@@ -138,9 +139,8 @@ def components(pattern: Pattern, *, reach: int = 1, timeout: float | None = None
     >>> [len(part) for part in components(Pattern("2ob3o!"), reach=2)]
     [5]
     """
-    parts = make_analyzer(timeout).components(
-        unwrap("pattern", pattern), _arguments.integer("reach", reach, 0, _arguments.U64_MAX)
-    )
+    analyzer = make_analyzer(timeout)
+    parts = analyzer.components(unwrap("pattern", pattern), _arguments.u64("reach", reach))
     return list(map(wrap, parts))
 
 

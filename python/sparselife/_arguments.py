@@ -56,19 +56,25 @@ def integer(name: str, value: Any, minimum: int | None = None, maximum: int | No
     return number
 
 
+def u64(name: str, value: object, minimum: int = 0) -> int:
+    """Accepts an int from `minimum` to `U64_MAX`."""
+    return integer(name, value, minimum, U64_MAX)
+
+
 def optional_u64(name: str, value: object, minimum: int = 0) -> int | None:
     """Accepts an int from `minimum` to `U64_MAX`, or None, which selects the default."""
-    return None if value is None else integer(name, value, minimum, U64_MAX)
+    return None if value is None else u64(name, value, minimum)
 
 
 def threads(value: object) -> int | None:
-    return None if value is None else min(integer("threads", value, 1), sys.maxsize)
+    return None if value is None else min(integer("threads", value, minimum=1), sys.maxsize)
 
 
 def seconds(name: str, value: object) -> float:
     """Accepts a number that is not negative or NaN. A huge number becomes infinity."""
     if not isinstance(value, numbers.Real):
         raise wrong_type(name, "a number of seconds", value)
+    # Only NaN differs from itself. `math.isnan` would overflow on a huge int.
     if value < 0 or value != value:
         raise Error(f"{name} must be at least 0, not {value}")
     return float(value) if value < sys.maxsize else math.inf
@@ -83,6 +89,7 @@ def timeout(value: object) -> float | None:
 def fraction(name: str, value: object) -> float:
     if not isinstance(value, numbers.Real):
         raise wrong_type(name, "a number", value)
+    # `not value <= 1` is also true for NaN.
     if value < 0 or not value <= 1:
         raise Error(f"{name} must be from 0 to 1, not {value}")
     return float(value)
@@ -111,7 +118,7 @@ def limits(value: Limits | None) -> dict[str, int]:
     if not isinstance(value, Mapping):
         raise wrong_type("limits", "a mapping of names to ints", value)
     return {
-        text("a limit's name", name): integer(f"the limit {name!r}", limit, 0, U64_MAX)
+        text("a limit's name", name): u64(f"the limit {name!r}", limit)
         for name, limit in value.items()
     }
 

@@ -23,6 +23,7 @@ def as_2d_array(array: "ArrayLike") -> "NDArray[Any]":
         raise Error(f"the array is not a grid: {error}") from None
     if values.ndim != 2:
         raise Error(f"the array must have 2 dimensions, not {values.ndim}")
+    # These are NumPy's codes for bools, signed ints, unsigned ints and floats.
     if values.dtype.kind not in "biuf":
         raise WrongTypeError(f"the array must hold bools or numbers, not {values.dtype}")
     return values
@@ -30,6 +31,7 @@ def as_2d_array(array: "ArrayLike") -> "NDArray[Any]":
 
 def describe_first_invalid(values: "NDArray[Any]", is_allowed: "NDArray[bool_]") -> str:
     """Returns the index and value of the first element for which `is_allowed` is false, as text."""
+    # `argmin` gives the row-major index of the first False.
     row, column = divmod(int(is_allowed.argmin()), values.shape[1])
     return f"array[{row}, {column}] is {values[row, column]}"
 

@@ -24,7 +24,7 @@ def advance_all(
     >>> [len(row) for row in advance_all([Pattern("2o!"), Pattern("3o!"), Pattern("4o!")], 10)]
     [0, 3, 6]
     """
-    generations = _arguments.integer("generations", generations, 0)
+    generations = _arguments.integer("generations", generations, minimum=0)
     threads = _arguments.threads(threads)
     timeout = _arguments.timeout(timeout)
     results = _native.advance_all(list(unwrap_each(patterns)), generations, threads, timeout)
@@ -48,6 +48,6 @@ def settle_all(
     >>> [ash.counts for ash in settle_all([Pattern("2o!"), Pattern("4o!")])]
     [{}, {'xs6_696': 1}]
     """
-    settler = make_analyzer(timeout, max_generations, max_growth, threads)
-    found = settler.settle_all(list(unwrap_each(patterns)))
-    return [None if facts is None else make_ash(facts) for facts in found]
+    analyzer = make_analyzer(timeout, max_generations, max_growth, threads)
+    ash_tuples = analyzer.settle_all(list(unwrap_each(patterns)))
+    return [None if ash is None else make_ash(ash) for ash in ash_tuples]

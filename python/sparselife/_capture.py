@@ -98,7 +98,8 @@ class Map:
     __iter__ = None
 
     def __init__(self, bounds: tuple[int, int, int, int], background: str = "O") -> None:
-        corners = _geometry.i64_corners("bounds", _geometry.rectangle("bounds", bounds, 1))
+        rect = _geometry.rectangle("bounds", bounds, min_side=1)
+        corners = _geometry.i64_corners("bounds", rect)
         self._inner = _native.Map(corners, _letter("background", background))
 
     @staticmethod
@@ -125,7 +126,8 @@ class Map:
 
     def to_numpy(self) -> "NDArray[bool_]":
         """Returns the whole map as a new array of bools, indexed `[y, x]`, with True for X."""
-        _arrays.check_size(*self.bounds[2:], "`regions` and `save` take a map of any size")
+        _, _, width, height = self.bounds
+        _arrays.check_size(width, height, "`regions` and `save` take a map of any size")
         return _masks.map_to_mask(self._inner)
 
     @staticmethod
@@ -142,7 +144,8 @@ class Map:
         named_limits = _arguments.limits(limits)
         if pair is None:
             return _wrap(_native.Map.open(path, named_limits))
-        return _wrap(_native.Map.open_marked(path, f"{pair[0]},{pair[1]}", named_limits))
+        x_mark, o_mark = pair
+        return _wrap(_native.Map.open_marked(path, f"{x_mark},{o_mark}", named_limits))
 
     def save(self, path: Path, *, limits: Limits | None = None) -> None:
         """Saves the map in the format that the extension names. `.json` is a sparse format.
@@ -221,13 +224,13 @@ def _mark_pair(marks: Marks | None) -> tuple[Any, Any] | None:
     if marks is None:
         return None
     try:
-        x, o = tuple(marks)
+        x_mark, o_mark = tuple(marks)
     except (TypeError, ValueError):
         expected = 'a pair with the mark for X first, as in "#." or (255, 0)'
         raise WrongTypeError(f"marks must be {expected}, not {marks!r}") from None
-    if x == o:
-        raise Error(f"the marks must differ, but both are {x!r}")
-    return x, o
+    if x_mark == o_mark:
+        raise Error(f"the marks must differ, but both are {x_mark!r}")
+    return x_mark, o_mark
 
 
 def _row_list(rows: Iterable[Sequence[Any]]) -> list[Sequence[Any]]:

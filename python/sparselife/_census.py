@@ -58,9 +58,10 @@ class Census:
         """
         name = _arguments.text("name", name)
         threads = _arguments.threads(threads)
-        number = _arguments.integer("start", start, 0, _arguments.U64_MAX)
+        number = _arguments.u64("start", start)
         rest = _pattern.unwrap_each(patterns)
         batch = list(islice(rest, PATTERNS_PER_BATCH))
+        # With no patterns, the census gets the default rule, which is Life.
         rule = batch[0].rule() if batch else Pattern()._inner.rule()
         total = _native.Census.of_patterns(rule, name)
         while batch:
@@ -138,7 +139,7 @@ class Census:
         >>> Census("k_abc").soup(7).bounds[2:]
         (16, 16)
         """
-        number = _arguments.integer("number", number, 0, _arguments.U64_MAX)
+        number = _arguments.u64("number", number)
         return _pattern.wrap(self._inner.soup(number))
 
     def __add__(self, other: "Census") -> "Census":

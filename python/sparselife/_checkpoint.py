@@ -42,6 +42,7 @@ class Checkpoint:
             fallback_path = self._save_elsewhere()
             if fallback_path is not None:
                 note = f"the soups of this search were saved to {fallback_path} instead"
+                # An `OSError` builds its message from `strerror`, and other errors from `args`.
                 if isinstance(error, OSError) and error.strerror:
                     error.strerror += f"; {note}"
                 else:
@@ -64,11 +65,11 @@ class Checkpoint:
         Returns the new path, or None if both attempts fail.
         """
         folder, name = os.path.split(self._path)
-        for place in (folder, None):
+        prefix = name.partition(".")[0] + "-"
+        # None selects the temporary folder.
+        for candidate in (folder, None):
             with suppress(OSError):
-                handle, fallback_path = tempfile.mkstemp(
-                    ".json", name.partition(".")[0] + "-", place
-                )
+                handle, fallback_path = tempfile.mkstemp(".json", prefix, dir=candidate)
                 os.close(handle)
                 try:
                     self._total.save(fallback_path)

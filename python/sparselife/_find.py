@@ -95,7 +95,8 @@ class Matches:
         return self._find_arguments
 
     def __setstate__(self, arguments: FindArguments | FindArgumentsWithoutDead) -> None:
-        self._search(arguments if len(arguments) == 6 else (*arguments, NO_CELLS), timeout=None)
+        with_dead = arguments if len(arguments) == 6 else (*arguments, NO_CELLS)
+        self._search(with_dead, timeout=None)
 
     def __repr__(self) -> str:
         return f"<Matches, count {_arguments.to_decimal(self.count)}>"

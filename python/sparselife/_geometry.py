@@ -60,8 +60,8 @@ def i64_cell(name: str, value: object) -> Cell:
     return x, y
 
 
-def optional_bounds(extent: tuple[int, int, int, int] | None) -> Bounds | None:
-    return None if extent is None else Bounds(*extent)
+def optional_bounds(bounds: tuple[int, int, int, int] | None) -> Bounds | None:
+    return None if bounds is None else Bounds(*bounds)
 
 
 def rectangle(name: str, value: Any, min_side: int) -> Bounds:
@@ -84,10 +84,10 @@ def corners(bounds: Bounds) -> Corners:
 
 def i64_corners(name: str, bounds: Bounds) -> Corners:
     """Returns the corners of `bounds`, which must fit in 64 bits."""
-    first, last = corners(bounds)
-    if not fits_i64(*first, *last):
+    top_left, bottom_right = corners(bounds)
+    if not fits_i64(*top_left, *bottom_right):
         raise Error(f"{name} reaches beyond 64-bit coordinates")
-    return first, last
+    return top_left, bottom_right
 
 
 def has_slice(key: object) -> bool:
@@ -107,8 +107,9 @@ def _span(axis: str, index: object) -> Span:
         return start, start + 1
     if index.step is not None and _arguments.integer(f"the step of {axis}", index.step) != 1:
         raise Error(f"the slice of {axis} cannot have a step")
-    return _slice_end(f"the start of {axis}", index.start), _slice_end(
-        f"the stop of {axis}", index.stop
+    return (
+        _slice_end(f"the start of {axis}", index.start),
+        _slice_end(f"the stop of {axis}", index.stop),
     )
 
 

@@ -36,9 +36,10 @@ def captured(mask: "ArrayLike", marks: tuple[Any, Any] | None, diagonal: bool) -
     # Reordering a large column-major array takes longer than the capture itself. Capture treats
     # rows and columns alike, so work on the transpose, which is already row-major.
     if np.isfortran(walls):
-        filled = map_to_mask(_walls_to_map(walls.T).captured(diagonal, {})).T
+        filled = map_to_mask(_walls_to_map(walls.T).captured(diagonal, limits={})).T
     else:
-        filled = map_to_mask(_walls_to_map(walls).captured(diagonal, {}))
+        filled = map_to_mask(_walls_to_map(walls).captured(diagonal, limits={}))
+    # An array of bools with the default marks needs no conversion back.
     if walls is values:
         return filled
     # Taking the mark from the first wall gives it the array's own type. If there are no walls,
@@ -69,14 +70,17 @@ def _find_walls(values: "NDArray[Any]", marks: tuple[Any, Any] | None) -> "NDArr
 
     if marks is None and values.dtype == np.bool_:
         return values
-    x, o = marks or (1, 0)
-    if not all(isinstance(mark, numbers.Real | np.bool_) for mark in (x, o)):
-        raise WrongTypeError(f"the marks of an array must be numbers, not {x!r} and {o!r}")
-    walls: NDArray[np.bool_] = values == x
-    is_mark = walls | (values == o)
+    x_mark, o_mark = marks or (1, 0)
+    if not all(isinstance(mark, numbers.Real | np.bool_) for mark in (x_mark, o_mark)):
+        raise WrongTypeError(
+            f"the marks of an array must be numbers, not {x_mark!r} and {o_mark!r}"
+        )
+    walls: NDArray[np.bool_] = values == x_mark
+    is_mark = walls | (values == o_mark)
     if not is_mark.all():
         raise Error(
-            f"{_arrays.describe_first_invalid(values, is_mark)}, but X is {x} and O is {o}; "
+            f"{_arrays.describe_first_invalid(values, is_mark)}, "
+            f"but X is {x_mark} and O is {o_mark}; "
             "use `marks=` to name other marks"
         )
     return walls

@@ -71,7 +71,7 @@ class Pattern:
         read_as: Reading | None = None,
     ) -> None:
         if isinstance(source, str):
-            reader = _reader(rule, _arguments.folders(rules), read_as, None)
+            reader = _reader(rule, _arguments.folders(rules), read_as, limits=None)
             self._inner, warnings = reader.parse(source)
             warn(warnings)
             return
@@ -117,7 +117,7 @@ class Pattern:
         """
         path = _arguments.path("path", path)
         if not isinstance(pick, str):
-            pick = _arguments.optional_u64("pick", pick, 1)
+            pick = _arguments.optional_u64("pick", pick, minimum=1)
         inner, warnings = file_reader(path, rule, rules, read_as, limits).open(path, pick)
         warn(warnings)
         return wrap(inner)
@@ -164,10 +164,11 @@ class Pattern:
         >>> Pattern.soup((0, 0, 5, 4), seed=1, density=1).population
         20
         """
-        corners = _geometry.i64_corners("bounds", _geometry.rectangle("bounds", bounds, 1))
-        seed = _arguments.integer("seed", seed, 0, _arguments.U64_MAX)
-        chance = _arguments.fraction("density", density)
-        return wrap(_native.Pattern.soup(_find_rule(rule, rules), corners, chance, seed))
+        rect = _geometry.rectangle("bounds", bounds, min_side=1)
+        corners = _geometry.i64_corners("bounds", rect)
+        seed = _arguments.u64("seed", seed)
+        density = _arguments.fraction("density", density)
+        return wrap(_native.Pattern.soup(_find_rule(rule, rules), corners, density, seed))
 
     @staticmethod
     def from_numpy(
@@ -185,12 +186,12 @@ class Pattern:
         >>> list(Pattern.from_numpy([[0, 1], [0, 0]], origin=(10, 20)))
         [(11, 20)]
         """
-        found = _find_rule(rule, rules)
+        native_rule = _find_rule(rule, rules)
         if origin is None:
-            grid = found.grid()
-            origin = (0, 0) if grid is None else grid[:2]
-        placed = _arrays.from_array(array, found).moved(*_geometry.cell("origin", origin))
-        return wrap(placed.with_rule(found))
+            grid = _geometry.optional_bounds(native_rule.grid())
+            origin = (0, 0) if grid is None else (grid.x, grid.y)
+        placed = _arrays.from_array(array, native_rule).moved(*_geometry.cell("origin", origin))
+        return wrap(placed.with_rule(native_rule))
 
     def to_numpy(self, bounds: tuple[int, int, int, int] | None = None) -> "NDArray[uint8]":
         """Returns a new array of the cells' states, indexed `[y, x]`.
@@ -204,7 +205,8 @@ class Pattern:
         if bounds is None:
             whole = self._inner.rule().grid() or self.occupied_bounds or (0, 0, 0, 0)
             return _arrays.to_array(self._inner, Bounds(*whole))
-        x, y, width, height = window = _geometry.rectangle("bounds", bounds, 0)
+        window = _geometry.rectangle("bounds", bounds, min_side=0)
+        x, y, width, height = window
         return _arrays.to_array(self[x : x + width, y : y + height]._inner, window)
 
     def save(self, path: Path, *, limits: Limits | None = None) -> None:
@@ -317,7 +319,7 @@ class Pattern:
         >>> blinker.advanced(1) == blinker, blinker.advanced(2) == blinker
         (False, True)
         """
-        generations = _arguments.integer("generations", generations, 0)
+        generations = _arguments.integer("generations", generations, minimum=0)
         return wrap(_native.advanced(self._inner, generations, _arguments.timeout(timeout)))
 
     def envelope(self, generations: int, *, timeout: float | None = None) -> "Pattern":
@@ -326,7 +328,7 @@ class Pattern:
         >>> len(Pattern("3o!").envelope(1))
         5
         """
-        generations = _arguments.integer("generations", generations, 0, _arguments.U64_MAX)
+        generations = _arguments.u64("generations", generations)
         return wrap(self._inner.envelope(generations, _arguments.timeout(timeout)))
 
     def grown(self, radius: int) -> "Pattern":
@@ -338,7 +340,7 @@ class Pattern:
         >>> Pattern("o!").grown(2).bounds
         Bounds(x=-2, y=-2, width=5, height=5)
         """
-        return wrap(self._inner.grown(_arguments.integer("radius", radius, 0, _arguments.U64_MAX)))
+        return wrap(self._inner.grown(_arguments.u64("radius", radius)))
 
     def moved(self, dx: int, dy: int) -> "Pattern":
         """Returns the pattern moved `dx` cells right and `dy` cells down, by any distance.
@@ -400,8 +402,8 @@ class Pattern:
 
     def with_author(self, author: str | None) -> "Pattern":
         """Returns a copy with this author. None removes it, and line breaks become spaces."""
-        label = "" if author is None else _arguments.text("author", author)
-        return wrap(self._inner.with_author(label))
+        author = "" if author is None else _arguments.text("author", author)
+        return wrap(self._inner.with_author(author))
 
     def with_comments(self, comments: str | Iterable[str]) -> "Pattern":
         """Returns a copy with these comments. Each line of each string becomes one comment.
@@ -417,7 +419,8 @@ class Pattern:
 
     def with_generation(self, generation: int) -> "Pattern":
         """Returns a copy with this generation number. The cells are not advanced."""
-        return wrap(self._inner.with_generation(_arguments.integer("generation", generation, 0)))
+        generation = _arguments.integer("generation", generation, minimum=0)
+        return wrap(self._inner.with_generation(generation))
 
     def has_same_cells(self, other: "Pattern") -> bool:
         """Returns whether every cell has the same state in both, ignoring rule and generation.
@@ -482,7 +485,7 @@ class Pattern:
             return _geometry.cell("the cell", key) in self
         whole = self.occupied_bounds or Bounds(0, 0, 0, 0)
         requested = _geometry.index_bounds(key, whole)
-        part = requested and _geometry.intersection(requested, whole)
+        part = None if requested is None else _geometry.intersection(requested, whole)
         if part is None:
             return wrap(self._inner.emptied())
         if part == whole:
@@ -501,7 +504,9 @@ class Pattern:
         dx, dy = _geometry.shift_into_i64("the pattern", bounds)
         cells = _moved(self._inner, dx, dy).cells()
         while batch := cells.take(CELLS_PER_BATCH):
-            yield from [(x - dx, y - dy) for x, y in batch] if dx or dy else batch
+            if dx or dy:
+                batch = [(x - dx, y - dy) for x, y in batch]
+            yield from batch
 
     def __len__(self) -> int:
         return self.population
@@ -546,9 +551,8 @@ def unwrap_each(patterns: Iterable[Pattern]) -> Iterator[_native.Pattern]:
     # A single pattern or string is iterable too, so it has to be rejected explicitly.
     if isinstance(patterns, Pattern | str):
         raise _arguments.wrong_type("patterns", "an iterable of patterns", patterns)
-    for index, pattern in enumerate(
-        _arguments.iterate("patterns", patterns, "an iterable of patterns")
-    ):
+    items = _arguments.iterate("patterns", patterns, "an iterable of patterns")
+    for index, pattern in enumerate(items):
         if not isinstance(pattern, Pattern):
             raise _arguments.wrong_type(f"patterns[{index}]", "a Pattern", pattern)
         yield pattern._inner

@@ -14,6 +14,7 @@ from ._pattern import Pattern, unwrap
 Theme = Literal["dark", "light"]
 
 U32_MAX = 2**32 - 1
+I16_MIN, I16_MAX = -(2**15), 2**15 - 1
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -34,7 +35,8 @@ class Picture:
     @property
     def size(self) -> tuple[int, int]:
         """The width and the height, in pixels."""
-        # Each format stores the size at a fixed offset in its header.
+        # A PNG header has two big-endian 32-bit ints at byte 16, and a GIF header has two
+        # little-endian 16-bit ints at byte 6.
         layout, offset = (">II", 16) if self.format == "png" else ("<HH", 6)
         width, height = struct.unpack_from(layout, self.data, offset)
         return width, height
@@ -42,7 +44,8 @@ class Picture:
     def save(self, path: Path) -> None:
         """Writes the image to a file. If `path` has an extension, it must match `format`."""
         path = _arguments.path("path", path)
-        if os.path.splitext(path)[1].lower() not in ("", f".{self.format}"):
+        _, extension = os.path.splitext(path)
+        if extension.lower() not in ("", f".{self.format}"):
             raise Error(f"{path}: this picture can be saved only as .{self.format}")
         with open(path, "wb") as file:
             file.write(self.data)
@@ -137,7 +140,7 @@ def animate(
     canvas = _canvas(size, zoom, region, theme, shading, counter, ignore_ships, limits)
     timing = (
         None if frames is None else _arguments.integer("frames", frames, 1, U32_MAX),
-        _arguments.integer("step", step, 0),
+        _arguments.integer("step", step, minimum=0),
         _arguments.seconds("frame_time", frame_time),
     )
     motion = bool(follow), None if velocity is None else _velocity(velocity)
@@ -158,10 +161,10 @@ def _canvas(
     """Checks the options that `draw` and `animate` share, and returns a native canvas."""
     if _arguments.text("theme", theme) not in ("dark", "light"):
         raise Error(f'theme must be "dark" or "light", not {theme!r}')
-    bounds = None if region is None else _geometry.rectangle("region", region, 1)
+    bounds = None if region is None else _geometry.rectangle("region", region, min_side=1)
     view = (
         None if size is None else _size(size),
-        None if zoom is None else _arguments.integer("zoom", zoom, -(2**15), 2**15 - 1),
+        None if zoom is None else _arguments.integer("zoom", zoom, I16_MIN, I16_MAX),
         None if bounds is None else _geometry.i64_corners("region", bounds),
     )
     style = theme == "light", bool(shading), bool(counter), bool(ignore_ships)
@@ -187,5 +190,5 @@ def _velocity(value: Any) -> tuple[int, int, int]:
     return (
         _arguments.integer("dx of velocity", dx, _geometry.I64_MIN, _geometry.I64_MAX),
         _arguments.integer("dy of velocity", dy, _geometry.I64_MIN, _geometry.I64_MAX),
-        _arguments.integer("the period of velocity", period, 1, _arguments.U64_MAX),
+        _arguments.u64("the period of velocity", period, minimum=1),
     )

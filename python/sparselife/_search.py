@@ -14,7 +14,7 @@ from itertools import islice
 from queue import Empty, SimpleQueue
 
 from . import _arguments, _native
-from ._arguments import U64_MAX, Path
+from ._arguments import Path
 from ._census import Census
 from ._checkpoint import Checkpoint
 from ._errors import Error
@@ -23,15 +23,17 @@ from ._pattern import LIFE
 # A half-open range of soup numbers: (start, end).
 Span = tuple[int, int]
 
-# The smallest search that checks whether the rule is explosive. The Rust library decides from the
-# first 32 soups, but only if more soups follow them.
+# The smallest search that checks whether the rule is explosive, which means that its soups keep
+# growing instead of settling. The Rust library decides from the first 32 soups, but only if more
+# soups follow them.
 TRIAL_SOUPS = 33
 # An executor does not report its number of workers. This many submitted shards can keep thousands
 # of cores busy, while memory stays bounded.
 MAX_PENDING_SHARDS = 4096
-# The largest default shard size under an executor. Without an executor, the default shard has half
-# this many soups for each thread.
+# The largest default shard size under an executor.
 MAX_SHARD_SOUPS = 100_000
+# Without an executor, the default shard has this many soups for each thread.
+LOCAL_SHARD_SOUPS_PER_THREAD = MAX_SHARD_SOUPS // 2
 
 
 def census(
@@ -72,7 +74,7 @@ def census(
     result = Census(seed, rule=rule, symmetry=symmetry)
     total = result._inner
     start, end = _soup_range(soups)
-    size = _arguments.optional_u64("shard_size", shard_size, 1)
+    shard_size = _arguments.optional_u64("shard_size", shard_size, minimum=1)
     threads = _arguments.threads(threads)
     if executor is not None and not callable(getattr(executor, "submit", None)):
         raise _arguments.wrong_type("executor", "a concurrent.futures.Executor", executor)
@@ -90,15 +92,17 @@ def census(
         # Shards never reject an explosive rule. Running the first soups here rejects exactly the
         # rules that an unsharded search would reject.
         if end - start >= TRIAL_SOUPS:
-            total.search((start, start + TRIAL_SOUPS), threads or (None if executor is None else 1))
+            trial_threads = threads or (None if executor is None else 1)
+            total.search((start, start + TRIAL_SOUPS), trial_threads)
         missing = total.missing((start, end))
         if executor is None:
-            size = size or MAX_SHARD_SOUPS // 2 * (threads or os.cpu_count() or 1)
-            for shard in _split_into_shards(missing, size):
+            if shard_size is None:
+                shard_size = LOCAL_SHARD_SOUPS_PER_THREAD * (threads or os.cpu_count() or 1)
+            for shard in _split_into_shards(missing, shard_size):
                 total.search_shard(shard, threads)
                 after_shard()
         else:
-            shards = _split_into_shards(missing, size or _default_shard_size(missing))
+            shards = _split_into_shards(missing, shard_size or _default_shard_size(missing))
             _run_on_executor(executor, shards, threads or 1, total, after_shard)
     finally:
         if checkpoint is not None:
@@ -108,11 +112,11 @@ def census(
 
 def _soup_range(soups: int | range) -> Span:
     if not isinstance(soups, range):
-        return 0, _arguments.integer("soups", soups, 0, U64_MAX)
+        return 0, _arguments.u64("soups", soups)
     if soups.step != 1:
         raise Error("the range of soups cannot have a step")
-    start = _arguments.integer("the start of soups", soups.start, 0, U64_MAX)
-    return start, _arguments.integer("the stop of soups", soups.stop, start, U64_MAX)
+    start = _arguments.u64("the start of soups", soups.start)
+    return start, _arguments.u64("the stop of soups", soups.stop, minimum=start)
 
 
 def _default_shard_size(missing: list[Span]) -> int:

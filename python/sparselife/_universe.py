@@ -62,7 +62,7 @@ class Universe:
         advanced further.
         """
         self._inner.advance(
-            _arguments.integer("generations", generations, 0), _arguments.timeout(timeout)
+            _arguments.integer("generations", generations, minimum=0), _arguments.timeout(timeout)
         )
 
     def advance_to(self, generation: int, *, timeout: float | None = None) -> None:
@@ -76,8 +76,9 @@ class Universe:
         >>> universe.generation
         10
         """
-        now = self.generation
-        self.advance(_arguments.integer("generation", generation, now) - now, timeout=timeout)
+        current = self.generation
+        target = _arguments.integer("generation", generation, minimum=current)
+        self.advance(target - current, timeout=timeout)
 
     def state(self, x: int, y: int) -> int:
         """Returns the state of the cell at (x, y)."""
@@ -154,10 +155,10 @@ class Universe:
             return _geometry.cell("the cell", key) in self
         (left, right), (top, bottom) = _geometry.spans(key)
         if left is not None and right is not None and top is not None and bottom is not None:
-            first, last = (left, top), (right - 1, bottom - 1)
+            top_left, bottom_right = (left, top), (right - 1, bottom - 1)
             # Copy only the requested rectangle, which is cheaper than a full snapshot.
-            if left < right and top < bottom and _geometry.fits_i64(*first, *last):
-                return wrap(self._inner.to_pattern_in((first, last)))
+            if left < right and top < bottom and _geometry.fits_i64(*top_left, *bottom_right):
+                return wrap(self._inner.to_pattern_in((top_left, bottom_right)))
         return self.to_pattern()[left:right, top:bottom]
 
     def __setitem__(self, cell: Cell, value: int) -> None:

@@ -40,13 +40,15 @@ pub(crate) fn advanced(
     let generations = generations.count()?;
     // If the run stops early, the universe matches no pattern, so it is not returned to the cache.
     let mut universe = pattern.cache_handle.as_ref().and_then(CacheHandle::take);
-    // The closure may be called twice. Only its first call tries the fast path.
+    // `run_interruptible` may call the closure twice. Only the first call tries the fast path,
+    // because `take` resets this flag.
     let mut may_try_fast_path = universe.is_none() || generations <= MAX_SHORT_RUN_GENERATIONS;
     let value = run_interruptible(py, Budget::new(), timeout, |budget| {
         if std::mem::take(&mut may_try_fast_path)
             && is_small(start)
             && let Some(outcome) = advance_on_fast_path(start, &generations, budget.clone())
         {
+            // Any cached universe was not advanced, so it does not match the result.
             universe = None;
             return outcome;
         }
@@ -55,6 +57,7 @@ pub(crate) fn advanced(
         universe.advance_to(start.generation() + generations.clone())?;
         universe.to_pattern()
     })?;
+    // A pattern that has a handle is itself a result of `advanced`.
     let is_in_a_loop = pattern.cache_handle.is_some();
     let cache_handle = universe.map(|universe| CacheHandle::new(universe, is_in_a_loop));
     Ok(Pattern { value, metadata: pattern.metadata.clone(), cache_handle })
@@ -96,8 +99,8 @@ pub(crate) fn advance_all(
     if let Some(threads) = threads {
         options = options.threads(threads);
     }
-    let results = run_batch(py, timeout, |done, budget| {
-        let rest = patterns[done..].iter().map(|pattern| &pattern.get().value);
+    let results = run_batch(py, timeout, |done_count, budget| {
+        let rest = patterns[done_count..].iter().map(|pattern| &pattern.get().value);
         options.clone().budget(budget).advance_all(rest, &generations)
     })?;
     Ok(patterns

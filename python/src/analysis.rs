@@ -141,15 +141,16 @@ impl Analyzer {
         py: Python<'_>,
         patterns: Vec<Py<Pattern>>,
     ) -> Result<Vec<Option<AshTuple>>> {
-        let outcomes = run_batch(py, self.timeout, |done, budget| {
-            let rest = patterns[done..].iter().map(|pattern| &pattern.get().value);
+        let outcomes = run_batch(py, self.timeout, |done_count, budget| {
+            let rest = patterns[done_count..].iter().map(|pattern| &pattern.get().value);
             self.analyzer.clone().budget(budget).settle_all(rest)
         })?;
-        let report = |(pattern, outcome): (&Py<Pattern>, Outcome)| {
+        let to_tuple = |(pattern, outcome): (&Py<Pattern>, Outcome)| {
+            // Converting a large batch takes long enough that Ctrl-C must be able to stop it.
             py.check_signals()?;
             outcome.into_ash().map(|ash| ash_tuple(&ash, pattern.get())).transpose()
         };
-        patterns.iter().zip(outcomes).map(report).collect()
+        patterns.iter().zip(outcomes).map(to_tuple).collect()
     }
 
     /// Returns `(outcome, generation at which linear growth starts, sources of the growth)`.
@@ -275,6 +276,7 @@ fn undecided_error(py: Python<'_>, finding: &str, undecided: Undecided) -> Bindi
         exception.setattr("population", Int::from(population))?;
         Ok(PyErr::from_value(exception))
     };
+    // If creating the exception fails, that failure is raised instead.
     create().unwrap_or_else(|error: PyErr| error).into()
 }
 

@@ -37,6 +37,7 @@ pub(crate) fn capture_rows(
     })
 }
 
+/// A map behind a lock, so that only one call can use it at a time.
 #[pyclass(frozen, module = "sparselife._native")]
 pub(crate) struct Map(NonBlockingLock<capture::Map>);
 

@@ -65,10 +65,12 @@ impl Census {
     }
 
     /// Runs the soups in `soups` that the census lacks. Returns an error if the first few soups
-    /// show that the rule is explosive.
+    /// show that the rule is explosive, which means that its soups keep growing instead of
+    /// settling.
     fn search(&mut self, py: Python<'_>, soups: Span, threads: Option<usize>) -> Result<()> {
+        let (start, end) = soups;
         run_on_worker(py, Budget::new(), |budget| {
-            new_search(threads, budget).run(&mut self.0, soups.0..soups.1)
+            new_search(threads, budget).run(&mut self.0, start..end)
         })
     }
 
@@ -85,11 +87,13 @@ impl Census {
                 let Err(error) = search.run(&mut self.0, start..end) else { return Ok(()) };
                 // When the library rejects a rule, the soups that it tried stay in the census, so
                 // the search can continue after them.
-                let next = self.0.missing(start..end).next().map_or(end, |rest| rest.start);
-                if error.kind() != ErrorKind::Unsupported || next == start {
+                let first_missing =
+                    self.0.missing(start..end).next().map_or(end, |rest| rest.start);
+                let is_rule_rejected = error.kind() == ErrorKind::Unsupported;
+                if !is_rule_rejected || first_missing == start {
                     return Err(error);
                 }
-                start = next;
+                start = first_missing;
             }
         })
     }
@@ -137,7 +141,8 @@ impl Census {
 
     /// Returns the ranges within `soups` that the census lacks.
     fn missing(&self, soups: Span) -> Vec<Span> {
-        self.0.missing(soups.0..soups.1).map(span).collect()
+        let (start, end) = soups;
+        self.0.missing(start..end).map(span).collect()
     }
 
     fn counts(&self) -> Vec<(&str, u64)> {
@@ -152,6 +157,7 @@ impl Census {
         self.0.undecided().collect()
     }
 
+    /// Returns the `(number, lifespan)` of the soups that took longest to settle.
     fn longest(&self) -> Vec<(u64, u64)> {
         self.0.longest().collect()
     }

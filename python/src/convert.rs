@@ -19,6 +19,7 @@ impl Int {
     pub(crate) fn count(&self) -> sparselife::Result<Count> {
         match u128::try_from(&self.0) {
             Ok(small) => Ok(small.into()),
+            // The value is huge or negative. The parser accepts the one and rejects the other.
             Err(_) => Count::parse_with(&self.0.to_string(), &Limits::none()),
         }
     }
@@ -37,7 +38,7 @@ impl<'py> FromPyObject<'_, 'py> for Int {
         if let Ok(small) = number.extract::<i64>() {
             return Ok(Self(small.into()));
         }
-        let text = decimal(number.py())?.call1((number,))?.str()?;
+        let text = decimal_class(number.py())?.call1((number,))?.str()?;
         Ok(Self(Coordinate::parse_with(text.to_str()?, &Limits::none())?))
     }
 }
@@ -50,13 +51,17 @@ impl<'py> IntoPyObject<'py> for Int {
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
         match i64::try_from(&self.0) {
             Ok(small) => Ok(PyInt::new(py, small).into_any()),
-            Err(_) => py.get_type::<PyInt>().call1((decimal(py)?.call1((self.0.to_string(),))?,)),
+            Err(_) => {
+                // In Python, this is `int(Decimal(text))`.
+                let decimal = decimal_class(py)?.call1((self.0.to_string(),))?;
+                py.get_type::<PyInt>().call1((decimal,))
+            }
         }
     }
 }
 
 /// Returns the class `decimal.Decimal`.
-fn decimal(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
+fn decimal_class(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
     py.import("decimal")?.getattr("Decimal")
 }
 
@@ -71,8 +76,8 @@ pub(crate) fn bounds_tuple(bounds: impl Into<Bounds>) -> BoundsTuple {
 /// A rectangle as it is received from Python: its top-left cell and its bottom-right cell.
 pub(crate) type Corners = ((i64, i64), (i64, i64));
 
-pub(crate) fn rect((first, last): Corners) -> Rect {
-    Rect::from_corners(first, last)
+pub(crate) fn rect((top_left, bottom_right): Corners) -> Rect {
+    Rect::from_corners(top_left, bottom_right)
 }
 
 /// Cells, each with its state.

@@ -30,7 +30,8 @@ pub(crate) fn run_without_gil<T: Send>(
     py: Python<'_>,
     job: impl FnOnce() -> sparselife::Result<T> + Send,
 ) -> Result<T> {
-    Ok(py.detach(|| catch_panic(job))??)
+    let outcome = py.detach(|| catch_panic(job))?;
+    Ok(outcome?)
 }
 
 /// Runs `job` until it finishes, `timeout` seconds pass, or a signal handler raises an exception.
@@ -51,7 +52,8 @@ pub(crate) fn run_interruptible<T: Send>(
         Some(deadline) => budget.deadline(deadline),
         None => budget,
     };
-    match py.detach(|| catch_panic(|| job(budget.clone().timeout(SIGNAL_CHECK_INTERVAL))))? {
+    let first_try = || job(budget.clone().timeout(SIGNAL_CHECK_INTERVAL));
+    match py.detach(|| catch_panic(first_try))? {
         Err(error) if is_timeout(&error) => run_on_worker(py, budget, job),
         outcome => Ok(outcome?),
     }
@@ -102,13 +104,16 @@ pub(crate) fn run_on_worker<T: Send>(
                 .map_err(PyErr::from)?;
             loop {
                 match receiver.recv_timeout(SIGNAL_CHECK_INTERVAL) {
+                    // The outer error is a panic, and the inner one is the job's own error.
                     Ok(outcome) => return Ok(outcome??),
                     Err(RecvTimeoutError::Disconnected) => return Err(panic_error().into()),
                     Err(RecvTimeoutError::Timeout) => {}
                 }
                 // Attaching fails while the interpreter shuts down. Signals are then ignored.
-                let signals = Python::try_attach(|py| py.check_signals());
-                signals.unwrap_or(Ok(())).inspect_err(|_| token.cancel())?;
+                if let Some(Err(exception)) = Python::try_attach(|py| py.check_signals()) {
+                    token.cancel();
+                    return Err(exception.into());
+                }
             }
         })
     })

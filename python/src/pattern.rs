@@ -77,6 +77,7 @@ impl Pattern {
     /// Builds a pattern from one state byte per cell, row by row, with the first cell at (0, 0).
     #[staticmethod]
     fn from_bytes(py: Python<'_>, rule: &Rule, bytes: &[u8], width: usize) -> Result<Self> {
+        // `chunks` panics on a width of 0, which an empty array can have.
         let cells = bytes.chunks(width.max(1)).zip(0..).flat_map(|(row, y)| {
             let occupied = row.iter().zip(0..).filter(|(state, _)| **state != 0);
             occupied.map(move |(&state, x)| ((x, y), state))
@@ -303,7 +304,8 @@ impl From<sparselife::Pattern> for Pattern {
 impl From<Document> for Pattern {
     fn from(document: Document) -> Self {
         let value = document.pattern().clone();
-        Metadata(document.with_pattern(sparselife::Pattern::default()).into()).attach_to(value)
+        let without_cells = document.with_pattern(sparselife::Pattern::default());
+        Metadata(without_cells.into()).attach_to(value)
     }
 }
 

@@ -40,11 +40,9 @@ impl CacheHandle {
         if (is_in_a_loop || bytes <= MAX_CACHE_BYTES)
             && let Ok(mut cache) = CACHE.try_lock()
         {
-            evict_oldest(
-                &mut cache,
-                MAX_CACHED_UNIVERSES - 1,
-                MAX_CACHE_BYTES.saturating_sub(bytes),
-            );
+            let max_other_universes = MAX_CACHED_UNIVERSES - 1;
+            let max_other_bytes = MAX_CACHE_BYTES.saturating_sub(bytes);
+            evict_oldest(&mut cache, max_other_universes, max_other_bytes);
             cache.push((id, universe));
         }
         Self(id)
@@ -55,7 +53,8 @@ impl CacheHandle {
     pub(crate) fn take(&self) -> Option<Universe> {
         let mut cache = CACHE.try_lock().ok()?;
         let index = cache.iter().position(|(id, _)| *id == self.0)?;
-        Some(cache.remove(index).1)
+        let (_id, universe) = cache.remove(index);
+        Some(universe)
     }
 }
 

@@ -41,7 +41,8 @@ impl CheckpointLoop<'_> {
     /// Runs `job` until it is complete, fails, or is stopped by the budget of the whole run. The
     /// caller must save the work of the last slice.
     pub(crate) fn run(self, job: &mut impl Resumable) -> sparselife::Result<()> {
-        // A stop may discard an unfinished step, so this time is doubled until a whole step fits.
+        // Stopping may discard an unfinished step. If a whole slice passes without progress, this
+        // time is doubled, until a whole step fits in a slice.
         let mut min_slice_time = self.interval.max(MIN_SLICE_TIME);
         let mut last_save_time = Duration::ZERO;
         let mut last_save_error = None;
@@ -49,6 +50,7 @@ impl CheckpointLoop<'_> {
             let progress_before = job.progress();
             let slice_time = min_slice_time.max(last_save_time * MIN_SLICE_TO_SAVE_RATIO);
             match job.resume(self.budget.clone().timeout(slice_time)) {
+                // Only the slice has ended, so the loop saves the work and continues.
                 Err(stop)
                     if stop.kind() == ErrorKind::Stopped(StopReason::Time) && self.has_time() => {}
                 outcome => return outcome,

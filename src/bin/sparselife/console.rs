@@ -37,6 +37,7 @@ pub(crate) fn note(message: impl Display) {
 fn print_labeled(label: &str, color: AnsiColor, message: impl Display) {
     let colored = stderr_can_redraw() && allows_color();
     let style = if colored { color.on_default().bold() } else { Style::new() };
+    // `{style}` starts the style, and `{style:#}` ends it.
     print_to_stderr(&format!("{style}{label}:{style:#} {}\n", printable(&message.to_string())));
 }
 

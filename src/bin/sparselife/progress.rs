@@ -14,8 +14,11 @@ use crate::report::with_commas;
 /// The bar appears only after this long, so a short run never shows one.
 const DELAY_BEFORE_SHOWING: Duration = Duration::from_millis(300);
 
-/// The position of a full bar.
+/// The position of a full bar. Positions count thousandths of the work.
 const FULL_POSITION: u64 = 1000;
+
+/// How often the bar is redrawn when there is no update.
+const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
 
 /// A progress bar that is drawn once a run has lasted long enough, and cleared when dropped.
 pub(crate) struct ProgressDisplay(Arc<OnceLock<ProgressBar>>);
@@ -31,15 +34,14 @@ impl ProgressDisplay {
         let since_first = move |generation: &Count| {
             generation.checked_sub(&first).unwrap_or_default().to_f64_lossy()
         };
-        let length = last.as_ref().map(&since_first);
-        let (show, bar) =
-            Self::new(length.is_some(), move |Progress { generation, memory, .. }, _| {
-                let fraction = length.map_or(0.0, |length| since_first(generation) / length);
-                (
-                    fraction,
-                    format!("generation {}, {}", with_commas(generation), HumanBytes(*memory)),
-                )
-            });
+        let total_generations = last.as_ref().map(&since_first);
+        let describe = move |Progress { generation, memory, .. }: &Progress, _elapsed| {
+            let fraction = total_generations.map_or(0.0, |total| since_first(generation) / total);
+            let message =
+                format!("generation {}, {}", with_commas(generation), HumanBytes(*memory));
+            (fraction, message)
+        };
+        let (show, bar) = Self::new(total_generations.is_some(), describe);
         match show {
             Some(show) => (budget.on_progress(show), bar),
             None => (budget, bar),
@@ -121,7 +123,7 @@ fn start_drawing(has_end: bool, start: Instant) -> ProgressBar {
     let bar = ProgressBar::new(FULL_POSITION).with_style(style.progress_chars("=> "));
     let bar = bar.with_elapsed(start.elapsed());
     // One HashLife jump can take minutes with no update, and the clock must keep running.
-    bar.enable_steady_tick(Duration::from_millis(200));
+    bar.enable_steady_tick(REDRAW_INTERVAL);
     bar
 }
 

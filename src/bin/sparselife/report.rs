@@ -140,7 +140,7 @@ impl Report {
 
     /// Adds how many there are of each object. `objects` must give the most common first, because
     /// the first count sets the width of the column in the text.
-    pub(crate) fn objects<'a>(
+    pub(crate) fn object_counts<'a>(
         &mut self,
         name: &'static str,
         objects: impl Iterator<Item = (&'a Object, u64)>,
@@ -175,7 +175,8 @@ impl Report {
 
     /// Adds a value to the JSON only.
     pub(crate) fn json(&mut self, name: &'static str, value: impl Serialize) -> &mut Self {
-        let value = serde_json::to_string(&value).expect("facts have only strings for keys");
+        let value =
+            serde_json::to_string(&value).expect("a report's maps have only strings for keys");
         self.members.push((name, value));
         self
     }
@@ -214,7 +215,7 @@ impl Report {
     pub(crate) fn null_unless_set(&mut self, names: &[&'static str]) -> &mut Self {
         for name in names {
             if self.members.iter().all(|(known, _)| known != name) {
-                self.json(name, ());
+                self.json(name, serde_json::Value::Null);
             }
         }
         self
@@ -234,6 +235,7 @@ impl Report {
         items: impl IntoIterator<Item = impl Display>,
     ) -> &mut Self {
         for item in items {
+            // Taking the label leaves it empty for the later lines.
             self.text(std::mem::take(&mut label), item);
         }
         self
@@ -297,36 +299,42 @@ impl ReportOptions {
         lines: impl Iterator<Item = String>,
     ) -> Result {
         const CHUNK_BYTES: usize = 1 << 16;
-        let mut buffer = String::new();
-        let mut add = |text: &str, is_last: bool| {
-            buffer.push_str(text);
-            if buffer.len() < CHUNK_BYTES && !is_last {
-                return Ok(());
-            }
-            let chunk = std::mem::take(&mut buffer);
+        let print_chunk = |chunk: &str| {
             if !is_stdout_taken {
                 return console::print(chunk);
             }
             if self.json {
-                console::print_to_stderr(&chunk);
+                console::print_to_stderr(chunk);
             }
             Ok(())
         };
-        if self.json {
-            let members = report.members.iter().map(|(name, value)| format!("\"{name}\":{value},"));
-            add(&format!("{{{}\"{name}\":[", String::from_iter(members)), false)?;
-            for (index, object) in objects.enumerate() {
-                add(if index == 0 { "" } else { "," }, false)?;
-                add(&object.to_json(), false)?;
+        let mut buffer = String::new();
+        let mut add = |text: &str| {
+            buffer.push_str(text);
+            if buffer.len() < CHUNK_BYTES {
+                return Ok(());
             }
-            return add("]}\n", true);
+            print_chunk(&std::mem::take(&mut buffer))
+        };
+        if self.json {
+            // The report's object is left open, so that the list can be its last member.
+            let members = report.members.iter().map(|(name, value)| format!("\"{name}\":{value},"));
+            add(&format!("{{{}\"{name}\":[", String::from_iter(members)))?;
+            for (index, object) in objects.enumerate() {
+                add(if index == 0 { "" } else { "," })?;
+                add(&object.to_json())?;
+            }
+            add("]}\n")?;
+        } else {
+            let label_lengths = report.lines.iter().map(|(label, _)| label.len());
+            let width = label_lengths.fold(name.len(), usize::max);
+            // Only the first line of the list has a label.
+            let labels = std::iter::once(name).chain(std::iter::repeat(""));
+            for (label, line) in report.lines.iter().cloned().chain(labels.zip(lines)) {
+                add(&format!("{label:width$}  {line}\n"))?;
+            }
         }
-        let width = report.lines.iter().map(|(label, _)| label.len()).fold(name.len(), usize::max);
-        let labels = std::iter::once(name).chain(std::iter::repeat(""));
-        for (label, line) in report.lines.iter().cloned().chain(labels.zip(lines)) {
-            add(&format!("{label:width$}  {line}\n"), false)?;
-        }
-        add("", true)
+        print_chunk(&buffer)
     }
 
     fn format(&self, report: &Report) -> String {
@@ -338,8 +346,9 @@ impl ReportOptions {
 pub(crate) fn with_commas(count: &Count) -> String {
     let mut text = count.to_string();
     if text.len() > 4 {
-        for place in (1..text.len()).rev().skip(2).step_by(3) {
-            text.insert(place, ',');
+        // Go from right to left, so that an insertion does not shift the positions still to come.
+        for position in (1..text.len()).rev().skip(2).step_by(3) {
+            text.insert(position, ',');
         }
     }
     text

@@ -44,13 +44,17 @@ impl Rescue {
         let Self { format_name, extension, .. } = *self;
         let mut saved = match self.path.clone() {
             Some(path) => save(&path).map(|()| path),
+            // There is no previous file. This error is only a placeholder, which the loop replaces.
             None => Err(io::Error::from(io::ErrorKind::NotFound).into()),
         };
         // A device or a pipe has no useful name or folder, so it is treated as a stream.
-        let target = target.path().filter(|path| path.is_file() || path.is_dir() || !path.exists());
-        for stem in candidate_stems(target) {
+        let target_path =
+            target.path().filter(|path| path.is_file() || path.is_dir() || !path.exists());
+        for stem in candidate_stems(target_path) {
+            // `or_else` does nothing once a save has succeeded.
             saved = saved.or_else(|_| {
-                let path = create_unused_file(&stem, extension, target)?;
+                let path = create_unused_file(&stem, extension, target_path)?;
+                // A file that could not be written is removed again.
                 save(&path).inspect_err(|_| _ = fs::remove_file(&path)).map(|()| path)
             });
         }
@@ -59,8 +63,8 @@ impl Rescue {
                 let path = self.path.insert(path).display();
                 failure.followed_by(format_args!("saved as {format_name} to {path} instead"))
             }
-            Err(last) => {
-                failure.followed_by(format_args!("saving it elsewhere failed too: {last}"))
+            Err(last_error) => {
+                failure.followed_by(format_args!("saving it elsewhere failed too: {last_error}"))
             }
         }
     }
@@ -70,12 +74,13 @@ impl Rescue {
 /// temporary folder.
 fn candidate_stems(target: Option<&Path>) -> [PathBuf; 3] {
     let mut beside = target.map_or(DEFAULT_STEM.into(), Path::to_owned);
+    // A name such as `out.rle.gz` loses both of its extensions.
     if beside.extension().is_some_and(|extension| extension == "gz") {
         beside.set_extension("");
     }
     beside.set_extension("");
-    let here = PathBuf::from(beside.file_name().unwrap_or(DEFAULT_STEM.as_ref()));
-    [beside, here.clone(), env::temp_dir().join(here)]
+    let in_current_folder = PathBuf::from(beside.file_name().unwrap_or(DEFAULT_STEM.as_ref()));
+    [beside, in_current_folder.clone(), env::temp_dir().join(in_current_folder)]
 }
 
 /// Creates an empty file with a new name, and returns its path. For the stem `out` and the

@@ -35,8 +35,8 @@ pub(crate) fn cancel_on_interrupt(has_work_to_save: bool) -> Result<CancelToken>
     let interrupted = Arc::new(AtomicBool::new(false));
     let quit_on_interrupt =
         if has_work_to_save { delayed_copy(interrupted.clone()) } else { interrupted.clone() };
-    // Handlers run in the order of registration. This one runs before the one that sets
-    // `interrupted`, so it does not end the process on the first Ctrl-C.
+    // This handler ends the process if `quit_on_interrupt` is set. Handlers run in the order of
+    // registration, so on the first Ctrl-C it runs before the one that sets `interrupted`.
     if !is_ignored(SIGINT) {
         flag::register_conditional_default(SIGINT, quit_on_interrupt)?;
     }
@@ -73,18 +73,19 @@ pub(crate) fn cancel_on_termination() -> Result<CancelToken> {
 /// Makes a write that exceeds the system's limit on file size return an error, instead of killing
 /// the process.
 pub(crate) fn survive_file_size_limit() -> Result {
+    // Any handler replaces the default action, so the flag is never read.
     #[cfg(unix)]
     flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
     Ok(())
 }
 
-/// Makes each of `signals` set the `cancelled` flag, unless the process ignores that signal.
+/// Makes each of `signals` set the `canceled` flag, unless the process ignores that signal.
 /// Returns the flag as a token.
-fn cancel_on(signals: &[i32], cancelled: Arc<AtomicBool>) -> Result<CancelToken> {
+fn cancel_on(signals: &[i32], canceled: Arc<AtomicBool>) -> Result<CancelToken> {
     for &signal in signals.iter().filter(|&&signal| !is_ignored(signal)) {
-        flag::register(signal, cancelled.clone())?;
+        flag::register(signal, canceled.clone())?;
     }
-    Ok(cancelled.into())
+    Ok(canceled.into())
 }
 
 /// Returns whether the process was started with `signal` ignored. For example, `nohup` ignores

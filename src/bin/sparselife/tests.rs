@@ -22,7 +22,7 @@ fn engines_that_disagree_end_the_process_with_status_4() {
     const ARGUMENTS: &str = "SPARSELIFE_TEST_ARGUMENTS";
     if let Ok(arguments) = std::env::var(ARGUMENTS) {
         let Command::Check(check) = Cli::parse_from(arguments.split(' ')).command else {
-            panic!("{arguments} is no check")
+            panic!("{arguments} is not a `check` command")
         };
         let outcome = check.execute_with(|check, pattern| {
             check.run_stepper(pattern, |board| {
@@ -43,6 +43,7 @@ fn engines_that_disagree_end_the_process_with_status_4() {
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert_eq!(output.status.code(), Some(4), "{err}");
     assert!(err.contains("error: sparse: at generation 3, cell (-7, 5) is alive"), "{err}");
+    // The child's test harness prints a few lines before the report.
     let report: Value = serde_json::from_str(&out[out.find('{').unwrap()..]).unwrap();
     assert_eq!(report["outcome"], "disagree");
     assert_eq!(

@@ -81,7 +81,8 @@ impl AnimateCommand {
         let pattern = self.input.pattern(&limits)?;
         self.input.reject_unused_all_states(&pattern)?;
         // Signals are caught so that the half-written file is removed before the program exits.
-        let budget = budget.cancel_on(signals::cancel_on_interrupt(false)?);
+        let has_work_to_save = false;
+        let budget = budget.cancel_on(signals::cancel_on_interrupt(has_work_to_save)?);
         let (budget, _bar) = ProgressDisplay::for_generations(budget, pattern.generation(), None);
         let animation = self
             .frames
@@ -116,8 +117,10 @@ impl AnimateCommand {
 
 /// Parses `DX,DY/P` or `(DX,DY)c/P` into a displacement and the number of generations it takes.
 fn velocity(text: &str) -> Result<(Point, u64), String> {
-    let (cells, period) = text.split_once('/').ok_or("expected DX,DY/P, such as -1,0/2")?;
-    let cells = cells.strip_prefix('(').and_then(|rest| rest.strip_suffix(")c")).unwrap_or(cells);
-    let cells = values::point(cells).map_err(|error| format!("before the slash: {error}"))?;
-    Ok((cells, values::positive(period).map_err(|error| format!("the period: {error}"))?))
+    let (before_slash, period) = text.split_once('/').ok_or("expected DX,DY/P, such as -1,0/2")?;
+    let in_parentheses = before_slash.strip_prefix('(').and_then(|rest| rest.strip_suffix(")c"));
+    let displacement = values::point(in_parentheses.unwrap_or(before_slash))
+        .map_err(|error| format!("before the slash: {error}"))?;
+    let period = values::positive(period).map_err(|error| format!("the period: {error}"))?;
+    Ok((displacement, period))
 }

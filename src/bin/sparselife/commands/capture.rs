@@ -79,7 +79,7 @@ pub(crate) struct CaptureCommand {
 impl CaptureCommand {
     pub(crate) fn execute(self) -> Result {
         let limits = self.limits.get();
-        let file = self.output.as_ref().map(|target| self.prepare(target)).transpose()?;
+        let output = self.output.as_ref().map(|target| self.prepare(target)).transpose()?;
         if let Some(target) = &self.picture {
             target.check_for_image("png")?;
             target.check_is_not_input(&self.file)?;
@@ -103,7 +103,7 @@ impl CaptureCommand {
             ));
         }
         let map = self.read(&limits)?;
-        if let Some((target, format)) = file.filter(|(target, _)| target.replaces(&self.file)) {
+        if let Some((target, format)) = output.filter(|(target, _)| target.replaces(&self.file)) {
             check_file_holds_only_map(&map, target, format, &limits)?;
         }
         let connectivity = if self.diagonal { Connectivity::Eight } else { Connectivity::Four };
@@ -113,8 +113,9 @@ impl CaptureCommand {
         let regions = regions.map_err(Failure::outside_a_run)?;
 
         let bounds = map.bounds();
-        if let Some((target, format)) = file {
-            target.print_warnings(&save(capture.map(), target, format, &limits)?);
+        if let Some((target, format)) = output {
+            let warnings = save(capture.map(), target, format, &limits)?;
+            target.print_warnings(&warnings);
         } else if !self.report.json
             && !is_stdout_taken
             && bounds.width().max(bounds.height()) <= MAX_PRINTED_SIDE
@@ -156,21 +157,23 @@ impl CaptureCommand {
     /// Reads the map. If the input holds several patterns and there is no `--pick`, it reads the
     /// first and prints a warning.
     fn read(&self, limits: &Limits) -> Result<Map> {
+        // One of several patterns is read as a pattern, and then converted to a map.
         if self.marks.is_none() && self.pick.chooses_from(&self.file, limits) {
             let reader = self.pick.apply(Reader::new().limits(limits.clone()));
             let document = self.file.read_for(ReadPurpose::UseCells, &reader)?;
             let map = Map::from_document(&document, limits);
             return map.map_err(|error| Failure::outside_a_run(error).prefixed_with(&self.file));
         }
-        // A stream can be read only once, so a copy is kept in order to count its patterns.
+        // A stream can be read only once, so a copy is kept in order to count its patterns. For a
+        // regular file, or with `--marks`, the copy stays empty.
         let mut copy = Vec::new();
         let map = self.file.load(|input| match self.marks {
             Some(marks) => Map::read_marked(input, marks, limits),
             None if self.file.may_block() => Map::read_with(Tee { input, copy: &mut copy }, limits),
             None => Map::read_with(input, limits),
         })?;
-        let all = Reader::new().limits(limits.clone()).read_all(&copy[..]);
-        if let Ok(count @ 2..) = all.map(Iterator::count) {
+        let patterns_in_copy = Reader::new().limits(limits.clone()).read_all(&copy[..]);
+        if let Ok(count @ 2..) = patterns_in_copy.map(Iterator::count) {
             console::warn(format_args!(
                 "{}: only the first of {count} patterns is read; `--pick N` or `--pick NAME` \
                  chooses one",

@@ -2,7 +2,7 @@
 //! as the reference, and reports the first cell on which they differ.
 
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
 use sparselife::{Bounds, CheckReport, CrossCheck, Engine, Pattern, Rect};
 
 use crate::failure::{Failure, Result, Status};
@@ -89,7 +89,7 @@ impl CheckCommand {
             .count_field("generations", found.generations)
             .count_field("cells", found.cells);
         let Some(mismatch) = found.mismatch else {
-            return self.report.print(report.json("mismatch", ()));
+            return self.report.print(report.json("mismatch", Value::Null));
         };
         let (x, y) = (mismatch.cell.x.to_string(), mismatch.cell.y.to_string());
         let details = json!({

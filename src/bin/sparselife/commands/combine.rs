@@ -12,9 +12,9 @@ use crate::options::{
     WorkbenchOptions, headings, read_under_rule,
 };
 
-/// Parts are read ahead, before any is placed, until they total this many cells. An error in a
-/// later part is then found before a long run to an earlier part's phase. The remaining parts are
-/// read one at a time, to save memory.
+/// Parts are read ahead, before any is placed, until they total this many cells. Placing a part can
+/// take a long run, so this reports an unreadable later part sooner. The remaining parts are read
+/// one at a time, to save memory.
 const READ_AHEAD_CELLS: u64 = 100_000;
 
 /// Combine several patterns into one, each with its own offset, orientation and phase
@@ -58,7 +58,7 @@ impl CombineCommand {
             return Err(Failure::usage("`--op` has no effect on one part; give two or more"));
         }
         let (workbench, limits) = self.workbench.start();
-        let file = self.output.prepare()?;
+        let output = self.output.prepare()?;
         let placements: Vec<Placement> =
             self.parts.iter().map(|part| part.placement(&limits)).collect::<Result<_>>()?;
         let mut first_rule: Option<Rule> = None;
@@ -66,10 +66,10 @@ impl CombineCommand {
         let files = Vec::from_iter(self.parts.iter().map(|part| &part.file));
         let picks = self.picks.assign_to(&files, &limits)?;
         // This iterator is lazy: it reads each part only when that part is asked for.
-        let mut unread = files.iter().zip(&picks).map(|(part, pick)| -> Result<(Pattern, Rule)> {
-            let (document, rule) = self.read_part(part, pick, first_rule.as_ref(), &limits)?;
+        let mut unread = files.iter().zip(&picks).map(|(file, pick)| -> Result<(Pattern, Rule)> {
+            let (document, rule) = self.read_part(file, pick, first_rule.as_ref(), &limits)?;
             formats.push(document.format());
-            file.check_can_hold_rule(rule.clone())?;
+            output.check_can_hold_rule(rule.clone())?;
             first_rule.get_or_insert_with(|| rule.clone());
             Ok((document.into(), rule))
         });
@@ -88,10 +88,12 @@ impl CombineCommand {
         // together may not fit in the memory cap. The workbench takes patterns and not `Result`s,
         // so a failure ends the iterator and is kept in `all_placed`.
         let mut all_placed = Ok(());
-        // The file of the latest part, if its rule differs from that of the first part.
+        // The file of the latest part, if its rule differs from that of the first part. The
+        // workbench stops at such a part, so this is the file to name in the error.
         let mut file_with_other_rule = None;
-        let parts = read_ahead.into_iter().map(Ok).chain(unread).zip(&placements).zip(&self.parts);
-        let placed = parts.map_while(|((read, placement), PartArgument { file, .. })| {
+        let all_read = read_ahead.into_iter().map(Ok).chain(unread);
+        let parts = all_read.zip(&placements).zip(&self.parts);
+        let placed_parts = parts.map_while(|((read, placement), PartArgument { file, .. })| {
             let placed = read.and_then(|(pattern, rule)| {
                 file_with_other_rule = (rule.without_markings() != common_rule).then_some(file);
                 place(&workbench, &pattern, rule, placement)
@@ -105,7 +107,7 @@ impl CombineCommand {
                 }
             }
         });
-        let whole = workbench.combine(placed, self.op.unwrap_or(SetOperation::Union));
+        let whole = workbench.combine(placed_parts, self.op.unwrap_or(SetOperation::Union));
         all_placed?;
         let whole = whole.map_err(|error| match file_with_other_rule {
             Some(file) => {
@@ -114,7 +116,7 @@ impl CombineCommand {
             None => error.into(),
         })?;
         self.reading.reject_unused_read_as(&formats)?;
-        file.save_built(whole, files.into_iter(), &limits)
+        output.save_built(whole, files.into_iter(), &limits)
     }
 
     /// Reads one part. Returns its document, and the rule and grid that its cells must end up on.

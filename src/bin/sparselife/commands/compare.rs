@@ -59,13 +59,16 @@ impl CompareCommand {
             if self.any_position { self.leeway.get().any_position() } else { self.leeway.get() };
         let mut report = Report::default();
         match workbench.compare(first.pattern(), second.pattern(), leeway)? {
-            Some(placement) => report
-                .field("outcome", "same")
-                .json("dx", placement.offset().0)
-                .json("dy", placement.offset().1)
-                .json("orientation", placement.orientation().to_string())
-                .json("phase", placement.phase().to_string())
-                .text("placed", format_args!("{}@{placement}", self.first)),
+            Some(placement) => {
+                let (dx, dy) = placement.offset();
+                report
+                    .field("outcome", "same")
+                    .json("dx", dx)
+                    .json("dy", dy)
+                    .json("orientation", placement.orientation().to_string())
+                    .json("phase", placement.phase().to_string())
+                    .text("placed", format_args!("{}@{placement}", self.first))
+            }
             None => report.field("outcome", "different"),
         };
         self.report.print(report.null_unless_set(&["dx", "dy", "orientation", "phase"]))

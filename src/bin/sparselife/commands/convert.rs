@@ -67,8 +67,8 @@ impl ConvertCommand {
             })?;
         self.check_options(&file, document.pattern())?;
         file.check_can_hold_rule(document.pattern().rule())?;
-        // Replacing the rule counts as an edit, and after an edit an RLE header gives the size of
-        // the cells instead of the size that the input declared.
+        // After any edit, including a change of rule, an RLE header gives the size of the cells'
+        // bounding box instead of the size that the input declared.
         if self.input.replaces_rule() && file.format == Format::Rle {
             document = document.with_declared_box(None);
         }

@@ -46,17 +46,17 @@ pub(crate) struct DescribeCommand {
 impl DescribeCommand {
     pub(crate) fn execute(self) -> Result {
         let (limits, budget) = self.analyzer.start();
-        let mut patterns = 0u64;
-        let mut failed = 0u64;
-        let mut stopped = None;
+        let mut pattern_count = 0u64;
+        let mut failure_count = 0u64;
+        let mut last_stop = None;
         'inputs: for input in &self.inputs {
             for entry in self.collection.patterns(input, &limits)? {
-                patterns += 1;
+                pattern_count += 1;
                 let mut report = report_of_location(&entry);
                 let pattern = match &entry.document {
                     Ok(document) => document.pattern(),
                     Err(failure) => {
-                        failed += 1;
+                        failure_count += 1;
                         self.print_failure(report, failure)?;
                         continue;
                     }
@@ -71,7 +71,7 @@ impl DescribeCommand {
                     }
                     Err(error) => {
                         let Some(reason) = stop_reason_name(&error) else {
-                            failed += 1;
+                            failure_count += 1;
                             self.print_failure(
                                 report,
                                 &Failure::from(error).prefixed_with(&entry),
@@ -83,7 +83,7 @@ impl DescribeCommand {
                         // The memory cap applies to each pattern separately, so the next one may
                         // succeed. The timeout applies to the whole command.
                         let can_go_on = error.kind() == ErrorKind::Stopped(StopReason::Memory);
-                        stopped = Some(Failure::from(error).prefixed_with(&entry));
+                        last_stop = Some(Failure::from(error).prefixed_with(&entry));
                         if !can_go_on {
                             break 'inputs;
                         }
@@ -91,10 +91,11 @@ impl DescribeCommand {
                 }
             }
         }
-        if failed == 0 {
-            return stopped.map_or(Ok(()), Err);
+        if failure_count == 0 {
+            return last_stop.map_or(Ok(()), Err);
         }
-        let [failed, patterns] = [failed, patterns].map(|count| with_commas(&count.into()));
+        let [failed, patterns] =
+            [failure_count, pattern_count].map(|count| with_commas(&count.into()));
         Err(Failure::failed(format_args!("{failed} of {patterns} could not be described")))
     }
 
@@ -169,7 +170,7 @@ fn add_description(description: &Description, report: &mut Report) {
             add_sources(sources, report.json("since", since));
         }
         Description::Settles(ash) => {
-            report.json("lifespan", ash.lifespan()).objects("census", ash.census());
+            report.json("lifespan", ash.lifespan()).object_counts("census", ash.census());
         }
         Description::Becomes { generations, object, .. } => {
             let mut becomes = Report::default();
@@ -186,7 +187,7 @@ fn add_description(description: &Description, report: &mut Report) {
 
 fn add_statistics(statistics: &Statistics, report: &mut Report) {
     let decimal = |number: Option<f64>| number.map(|number| format!("{number:.6}"));
-    let rules = statistics.rule_range();
+    let (min_rule, max_rule) = statistics.rule_range().unzip();
     report
         .json_if_some("mod", statistics.mod_period().map(Count::from))
         .json_if_some("heat", decimal(statistics.heat()))
@@ -195,6 +196,6 @@ fn add_statistics(statistics: &Statistics, report: &mut Report) {
         .json("min_population", Count::from(statistics.min_population()))
         .json("max_population", Count::from(statistics.max_population()))
         .json_if_some("symmetry", statistics.symmetry())
-        .json_if_some("min_rule", rules.map(|(least, _)| least.to_string()))
-        .json_if_some("max_rule", rules.map(|(_, greatest)| greatest.to_string()));
+        .json_if_some("min_rule", min_rule.map(ToString::to_string))
+        .json_if_some("max_rule", max_rule.map(ToString::to_string));
 }

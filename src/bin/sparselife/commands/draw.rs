@@ -42,7 +42,8 @@ impl DrawCommand {
         let pattern = self.input.pattern(&limits)?;
         self.input.reject_unused_all_states(&pattern)?;
         // Signals are caught so that the half-written file is removed before the program exits.
-        let budget = budget.cancel_on(signals::cancel_on_interrupt(false)?);
+        let has_work_to_save = false;
+        let budget = budget.cancel_on(signals::cancel_on_interrupt(has_work_to_save)?);
         let canvas = self.cells.apply(self.canvas.canvas(&limits)).budget(budget);
         let picture = canvas.draw_pattern(&pattern)?;
         self.output

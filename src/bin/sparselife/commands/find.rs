@@ -91,18 +91,20 @@ impl FindCommand {
             ));
         }
         let (workbench, limits) = self.workbench.start();
-        let file = self.output.as_ref().map(|target| self.format.prepare(target)).transpose()?;
+        let output = self.output.as_ref().map(|target| self.format.prepare(target)).transpose()?;
         let haystack = self.haystack.read(&limits)?;
         let rule = haystack.pattern().rule();
         let read_piece = |file| self.read_piece(file, &rule, &limits);
         let needle = read_piece(&self.needle)?;
-        let read_mask = |file: &InputFile| file.read(&self.haystack.reader_for(file, &limits));
-        let dead = self.dead.as_ref().map(read_mask).transpose()?.map(Pattern::from);
+        let read_dead =
+            |file: &InputFile| file.read_secondary(&self.haystack.reader_for(file, &limits));
+        let dead = self.dead.as_ref().map(read_dead).transpose()?.map(Pattern::from);
         let replacement = self.replace.as_ref().map(read_piece).transpose()?;
-        if let Some((file, replacement)) = file.as_ref().zip(replacement.as_ref()) {
-            file.check_can_hold_rule(rule.clone())?;
+        if let Some((output, replacement)) = output.as_ref().zip(replacement.as_ref()) {
+            output.check_can_hold_rule(rule.clone())?;
+            // The format must also hold any states above 1 that the replacement adds.
             if replacement.populations().iter().any(|&(state, _)| state > 1) {
-                file.check_can_hold_rule(replacement.rule())?;
+                output.check_can_hold_rule(replacement.rule())?;
             }
         }
         let leeway =
@@ -119,8 +121,8 @@ impl FindCommand {
         let default_max =
             if self.report.json { DEFAULT_MATCHES_IN_JSON } else { DEFAULT_MATCHES_IN_TEXT };
         let listed = workbench.list(&matches, self.list.unwrap_or(default_max))?;
-        if let Some((file, replaced)) = file.zip(replaced) {
-            file.save(&haystack.with_pattern(replaced), &limits)?;
+        if let Some((output, replaced)) = output.zip(replaced) {
+            output.save(&haystack.with_pattern(replaced), &limits)?;
         }
         self.print(matches.count(), &listed, is_stdout_taken)
     }
@@ -129,20 +131,21 @@ impl FindCommand {
     fn read_piece(&self, file: &InputFile, rule: &Rule, limits: &Limits) -> Result<Pattern> {
         let reader = self.haystack.reader_for(file, limits);
         // If the haystack's rule has two states or is History or Super, the piece keeps its own
-        // rule, which determines whether it has markings.
+        // rule, which determines whether it has markings (History's or Super's states above 1).
         if rule.without_markings().states() == 2 {
-            return file.read(&reader).map(Pattern::from);
+            return file.read_secondary(&reader).map(Pattern::from);
         }
         // Otherwise the piece is read under the haystack's rule, because it may have states but no
         // rule, or may name a table that only the haystack's file contains.
-        let piece = Pattern::from(file.read(&reader.clone().rule(rule.without_grid()))?);
+        let piece = Pattern::from(file.read_secondary(&reader.clone().rule(rule.without_grid()))?);
         // Replacing the rule also dropped the piece's grid, but the search must reject a piece
         // whose edges are joined. So if the file can be read again, its grid is restored.
         if file.may_block() {
             return Ok(piece);
         }
         let Ok(as_written) = file.load(|input| reader.read(input)) else { return Ok(piece) };
-        Ok(piece.with_rule(rule.with_grid_of(&as_written.pattern().rule())?)?)
+        let rule_on_own_grid = rule.with_grid_of(&as_written.pattern().rule())?;
+        Ok(piece.with_rule(rule_on_own_grid)?)
     }
 
     /// Prints the total `count` of matches, and the `listed` ones.

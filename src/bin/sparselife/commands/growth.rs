@@ -91,5 +91,5 @@ pub(super) fn add_sources<'a>(sources: &[GrowthSource], report: &'a mut Report) 
 fn add_source(source: &GrowthSource, report: &mut Report) {
     report
         .motion(source.period(), source.displacement(), source.speed())
-        .objects("emits", source.emits());
+        .object_counts("emits", source.emits());
 }

@@ -75,9 +75,9 @@ impl AnalysisCommand for IdentifyCommand {
         let Some(ash) = analyzer.settle(pattern).ok()?.into_ash() else {
             return advice_if_growth_is_linear(analyzer, pattern);
         };
-        let objects: u64 = ash.census().map(|(_, count)| count).sum();
+        let object_count: u64 = ash.census().map(|(_, count)| count).sum();
         let has_ships = ash.census().any(|(object, _)| object.speed().is_some());
-        (objects > 1 && has_ships)
+        (object_count > 1 && has_ships)
             .then(|| "it settles into separate objects, some of which move; see `settle`".into())
     }
 }

@@ -22,8 +22,7 @@ pub(crate) struct InfoCommand {
 
 impl InfoCommand {
     pub(crate) fn execute(self) -> Result {
-        let document =
-            self.input.read_and_edit(ReadPurpose::DescribeOrConvert, &self.limits.get(), Ok)?;
+        let document = self.input.read_for(ReadPurpose::DescribeOrConvert, &self.limits.get())?;
         let pattern = document.pattern();
         let mut report = Report::default();
         report

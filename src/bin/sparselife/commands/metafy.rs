@@ -40,22 +40,19 @@ pub(crate) struct MetafyCommand {
 impl MetafyCommand {
     pub(crate) fn execute(self) -> Result {
         let (workbench, limits) = self.workbench.start();
-        let file = self.output.prepare()?;
+        let output = self.output.prepare()?;
         let pattern = self.input.pattern(&limits)?;
         self.input.reject_unused_all_states(&pattern)?;
-        let read_copy = |input: &InputFile| -> Result<Document> {
-            let document = input.read(&self.input.reader_for(input, &limits))?;
-            file.check_can_hold_rule(document.pattern().rule())?;
+        let read_cell_pattern = |file: &InputFile| -> Result<Document> {
+            let document = file.read_secondary(&self.input.reader_for(file, &limits))?;
+            output.check_can_hold_rule(document.pattern().rule())?;
             Ok(document)
         };
-        let live = read_copy(&self.live)?;
-        let dead = self.dead.as_ref().map(read_copy).transpose()?.map(Pattern::from);
+        let live = read_cell_pattern(&self.live)?;
+        let dead = self.dead.as_ref().map(read_cell_pattern).transpose()?.map(Pattern::from);
         let pitch = self.pitch.map_or_else(|| default_pitch(&live), Ok)?;
         let whole = workbench.metafy(&pattern, live.pattern(), dead.as_ref(), pitch)?;
-        file.save_built(
-            whole,
-            [&self.input.file, &self.live].into_iter().chain(&self.dead),
-            &limits,
-        )
+        let inputs = [&self.input.file, &self.live].into_iter().chain(&self.dead);
+        output.save_built(whole, inputs, &limits)
     }
 }

@@ -83,11 +83,13 @@ impl PopulationCommand {
 
         let pattern = self.input.pattern(&limits)?;
         let last = pattern.generation() + generations;
-        let budget = budget.cancel_on(signals::cancel_on_interrupt(true)?);
+        let has_work_to_save = true;
+        let budget = budget.cancel_on(signals::cancel_on_interrupt(has_work_to_save)?);
         let (budget, bar) =
             ProgressDisplay::for_generations(budget, pattern.generation(), Some(last));
         let recorded = curve.record(&mut self.engine.universe(pattern, &limits, budget)?);
         drop(bar);
+        // If the run ended before its first sample, there is nothing to write.
         if curve.points().is_empty() {
             return Ok(recorded?);
         }
@@ -137,7 +139,8 @@ fn save(curve: &PopulationCurve, canvas: &Canvas, target: &Target) -> Result {
 fn check_extension(target: &Target) -> Result {
     let name = target.path().and_then(Path::file_name).unwrap_or_default();
     let name = name.to_string_lossy().to_lowercase();
-    let is_text = match name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.') {
+    let name_without_gz = name.strip_suffix(".gz").unwrap_or(&name);
+    let is_text = match name_without_gz.rsplit_once('.') {
         Some((_, extension)) => matches!(extension, "csv" | "txt"),
         None => true,
     };

@@ -74,8 +74,9 @@ impl RunCommand {
         let limits = self.limits.within(&self.budget.memory);
         let deadline = self.budget.deadline();
         let budget = self.budget.start();
-        let count = self.generations.as_ref().or(self.to.as_ref());
-        let count = count.expect("clap requires one of the two").count(&limits)?;
+        // The argument is a number of generations for `-g`, and the last generation for `--to`.
+        let argument = self.generations.as_ref().or(self.to.as_ref());
+        let count = argument.expect("clap requires one of the two").count(&limits)?;
         let (pattern, mut saver, budget) = self.load(&limits, budget)?;
         let first = pattern.generation();
         let last = if self.to.is_some() { count } else { &first + &count };
@@ -122,8 +123,8 @@ impl RunCommand {
         let saved = match saver {
             Some(mut saver) => {
                 let snapshot = universe.to_pattern().map_err(Failure::outside_a_run);
-                // Writing needs memory too, and the cap allows for it only once the universe is
-                // freed.
+                // Writing needs memory too, so the universe is freed first to stay within the
+                // memory cap.
                 drop(universe);
                 Some(snapshot.and_then(|pattern| saver.save(pattern)))
             }
@@ -176,10 +177,10 @@ impl RunCommand {
         }
         let is_stdout_taken = self.output.as_ref().is_some_and(Target::is_stdout);
         let printed = self.report.print_beside_output(is_stdout_taken, &report);
-        let Err(ended) = outcome.map_err(Failure::from) else {
+        let Err(failure) = outcome.map_err(Failure::from) else {
             return saved.unwrap_or(Ok(())).and(printed);
         };
-        Err(ended.with_save_outcome(saved.zip(self.output.as_ref())))
+        Err(failure.with_save_outcome(saved.zip(self.output.as_ref())))
     }
 }
 

@@ -73,6 +73,6 @@ fn add_ash<'a>(ash: &Ash, counting: Counting, report: &'a mut Report) -> &'a mut
         .count_field("population", counting.population(ash.pattern()));
     match ash.cycle() {
         Some(cycle) => report.count_field("cycle", cycle),
-        None => report.objects("census", ash.census()).sightings(ash.objects()),
+        None => report.object_counts("census", ash.census()).sightings(ash.objects()),
     }
 }

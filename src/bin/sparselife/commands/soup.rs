@@ -70,8 +70,8 @@ impl SoupCommand {
         if let Some(id) = &self.catagolue {
             let symmetry = self.symmetry.unwrap_or_default();
             let recipe = format!("Catagolue's {symmetry} soup with the id {id:?}");
-            return file
-                .save(&Document::new(symmetry.soup(rule, id)?).with_comments([recipe]), &limits);
+            let document = Document::new(symmetry.soup(rule, id)?).with_comments([recipe]);
+            return file.save(&document, &limits);
         }
         let centered = Point::new(-((width / 2) as i64), -((height / 2) as i64));
         let default_corner = if rule.bounds().is_some() { centered } else { Point::default() };

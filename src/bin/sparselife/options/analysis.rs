@@ -137,6 +137,7 @@ impl AnalysisOptions {
                         report.text("", advice::<C>(undecided, &pattern, &quick_analyzer));
                     }
                 }
+                // If the background is ever alive, it is alive in generation 1.
                 if pattern.rule().has_live_background(1) {
                     report.text(
                         "background",
@@ -148,6 +149,7 @@ impl AnalysisOptions {
                 Some(reason) => {
                     report.field("outcome", "undecided").field("stopped", reason);
                 }
+                // Any error other than an early stop is returned without a report.
                 None => return Ok(answer.map(drop)?),
             },
         }
@@ -162,12 +164,15 @@ impl Report {
     /// reached.
     pub(crate) fn undecided(&mut self, undecided: &Undecided) -> &mut Self {
         let Undecided { generations, population, .. } = undecided;
-        let time = with_commas(generations);
-        let cells = with_commas(population);
+        let generations_text = with_commas(generations);
+        let population_text = with_commas(population);
         self.json("cutoff", cutoff_option_name(undecided))
             .json("generations", generations)
             .json("last_population", population)
-            .text("gave up", format!("after {time} generations, with {cells} cells"))
+            .text(
+                "gave up",
+                format!("after {generations_text} generations, with {population_text} cells"),
+            )
     }
 }
 

@@ -112,10 +112,10 @@ impl EntryConverter {
         };
         if let Ok(document) = &pattern.document {
             match self.check_and_apply_grid(document) {
-                Ok(on_grid) => {
+                Ok(document_on_grid) => {
                     self.print_warnings(document, &pattern);
-                    if let Some(on_grid) = on_grid {
-                        pattern.document = Ok(on_grid);
+                    if let Some(document_on_grid) = document_on_grid {
+                        pattern.document = Ok(document_on_grid);
                     }
                 }
                 Err(error) => pattern.document = Err(Failure::from(error).prefixed_with(&pattern)),

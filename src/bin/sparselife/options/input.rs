@@ -1,7 +1,7 @@
 //! The main pattern that a command reads, and the options that change its rule, grid and position.
 //!
 //! A file's declared box is the rectangle that the file itself gives: the size in an RLE header, or
-//! the rows and columns of a picture. Messages call it "the file's own box".
+//! the rows and columns of a board typed as text. Messages call it "the file's own box".
 
 use clap::{Args, ValueHint};
 use sparselife::{Document, Limits, Pattern, Reader, Rule};
@@ -56,14 +56,21 @@ pub(crate) struct InputOptions {
 impl InputOptions {
     /// Reads the file, applies the options, and prints any warnings about the file.
     pub(crate) fn read(&self, limits: &Limits) -> Result<Document> {
-        self.read_and_edit(ReadPurpose::UseCells, limits, Ok)
+        self.read_for(ReadPurpose::UseCells, limits)
+    }
+
+    /// Reads the file as [`read`](Self::read) does, for any `purpose`.
+    pub(crate) fn read_for(&self, purpose: ReadPurpose, limits: &Limits) -> Result<Document> {
+        let no_edit = Ok;
+        self.read_and_edit(purpose, limits, no_edit)
     }
 
     /// Reads the file as [`read`](Self::read) does, and also returns the reader's warnings.
     pub(crate) fn read_with_warnings(&self, limits: &Limits) -> Result<(Document, Vec<String>)> {
         let (document, rule) = self.document_and_rule(ReadPurpose::UseCells, limits)?;
         let warnings = Vec::from_iter(document.warnings().iter().map(ToString::to_string));
-        Ok((self.edit_and_place(document, rule, limits, Ok)?, warnings))
+        let no_edit = Ok;
+        Ok((self.edit_and_place(document, rule, limits, no_edit)?, warnings))
     }
 
     /// Reads the file as [`read`](Self::read) does, and returns only its pattern.
@@ -122,10 +129,10 @@ impl InputOptions {
         Ok(document.with_pattern(pattern).with_declared_box(declared_box))
     }
 
-    /// Returns a reader for a secondary input of the command, such as the pattern that `find` looks
-    /// for. Of the input options, only `--rules` applies to it.
-    pub(crate) fn reader_for(&self, other: &InputFile, limits: &Limits) -> Reader {
-        self.reading.folders.reader(Some(other), limits)
+    /// Returns a reader for `file` that ignores every input option except `--rules`. It suits a
+    /// secondary input, such as the pattern that `find` looks for.
+    pub(crate) fn reader_for(&self, file: &InputFile, limits: &Limits) -> Reader {
+        self.reading.folders.reader(Some(file), limits)
     }
 
     /// Rejects the options that apply only to a pattern, for an input that is a capture map.
@@ -159,7 +166,8 @@ impl InputOptions {
     /// There it asked for the markings to be kept, and they always are.
     pub(crate) fn reject_unused_all_states(&self, pattern: &Pattern) -> Result {
         let rule = pattern.rule();
-        if self.all_states && rule == rule.without_markings() {
+        let is_history_or_super = rule != rule.without_markings();
+        if self.all_states && !is_history_or_super {
             return Err(Failure::usage(
                 "`--all-states` has no effect, since this command counts no cells and keeps every state",
             ));
@@ -179,10 +187,12 @@ impl InputOptions {
             }
         };
         self.reading.reject_unused_read_as(&[document.format()])?;
-        let on_declared_box = match (self.walls, self.torus) {
-            (true, _) => document.with_walls(),
-            (_, true) => document.on_torus(),
-            _ => return Ok((document, rule)),
+        let on_declared_box = if self.walls {
+            document.with_walls()
+        } else if self.torus {
+            document.on_torus()
+        } else {
+            return Ok((document, rule));
         };
         let document = on_declared_box
             .map_err(|error| Failure::outside_a_run(error).prefixed_with(&self.file))?;

@@ -57,13 +57,13 @@ impl Target {
     /// Returns whether writing the target would replace the file that `input` is read from, even if
     /// the two name it by different paths or through a symbolic link.
     pub(crate) fn replaces(&self, input: &InputFile) -> bool {
-        let read = match input {
+        let input_path = match input {
             InputFile::Stdin => Path::new("/dev/stdin"),
             InputFile::File(path) => path,
         };
-        let written =
+        let output_path =
             self.path().filter(|path| path.is_file()).and_then(|path| path.canonicalize().ok());
-        written.is_some() && written == read.canonicalize().ok()
+        output_path.is_some() && output_path == input_path.canonicalize().ok()
     }
 
     /// Returns an error if the target is the input file. This is for outputs such as pictures, from
@@ -214,14 +214,16 @@ impl PatternFile {
         mut inputs: impl Iterator<Item = &'a InputFile>,
         limits: &Limits,
     ) -> Result {
-        let replaced =
+        let replaced_path =
             self.target.path().filter(|_| inputs.any(|input| self.target.replaces(input)));
-        // Only the old file's metadata is needed. Reading it under a rule of 256 states accepts any
-        // cell, and avoids a search for the file's own rule table.
+        // Only the old file's metadata is needed. Reading it under `/2/256`, a Generations rule of
+        // 256 states, accepts any cell, and avoids a search for the file's own rule table.
         let reader = Reader::new().rule("/2/256".parse()?).limits(limits.clone());
-        let old =
-            replaced.map(|path| reader.open(path)).transpose().map_err(Failure::outside_a_run)?;
-        self.save(&old.unwrap_or_default().with_pattern(pattern), limits)
+        let old_document = replaced_path
+            .map(|path| reader.open(path))
+            .transpose()
+            .map_err(Failure::outside_a_run)?;
+        self.save(&old_document.unwrap_or_default().with_pattern(pattern), limits)
     }
 
     /// Writes `document`, and warns of what the format could not hold.

@@ -38,7 +38,8 @@ impl PickOption {
     /// Returns whether reading `file` means choosing one pattern: either `--pick` was given, or
     /// `file` is a regular file with several patterns, of which the first is used.
     pub(crate) fn chooses_from(&self, file: &InputFile, limits: &Limits) -> bool {
-        self.pick.is_some() || (!file.may_block() && file.may_hold_several(limits))
+        let is_regular_file = !file.may_block();
+        self.pick.is_some() || (is_regular_file && file.may_hold_several(limits))
     }
 
     /// Configures `reader` to read the picked pattern.

@@ -86,7 +86,7 @@ impl InputFile {
 
     /// Reads a secondary input, such as the pattern that `find` looks for, and prints its warnings.
     /// They suggest no options, because options such as `--pick` do not apply to this input.
-    pub(crate) fn read(&self, reader: &Reader) -> Result<Document> {
+    pub(crate) fn read_secondary(&self, reader: &Reader) -> Result<Document> {
         let document = self.read_quietly(ReadPurpose::UseCells, reader)?;
         for warning in document.warnings() {
             console::warn(format_args!("{self}: {warning}"));
@@ -99,7 +99,7 @@ impl InputFile {
         let document = self.read_quietly(purpose, reader)?;
         for warning in document.warnings() {
             match warning.remedy().and_then(advice_for_remedy) {
-                Some(option) => console::warn(format_args!("{self}: {warning}; {option}")),
+                Some(advice) => console::warn(format_args!("{self}: {warning}; {advice}")),
                 None => console::warn(format_args!("{self}: {warning}")),
             }
         }
@@ -123,6 +123,7 @@ impl InputFile {
                 let all = Reader::new().limits(limits.clone()).open_all(path);
                 all.is_ok_and(|all| all.count() > 1)
             }
+            // Anything else that exists, such as a pipe, counts as a stream.
             Self::File(path) => path.exists(),
             Self::Stdin => true,
         }
@@ -155,6 +156,7 @@ fn text_for_missing_file(path: &Path, error: io::Error) -> Result<&str> {
     let prefix = name.split_once('_').map(|(prefix, _)| prefix.trim_end_matches(char::is_numeric));
     let is_apgcode = matches!(prefix, Some("xs" | "xp" | "xq"));
     if name.contains(['.', '\\']) {
+        // An extension or a backslash shows that this was meant as a path.
         Err(error.into())
     } else if is_apgcode && !Path::new(name).is_dir() {
         Ok(text)
@@ -268,18 +270,18 @@ pub(crate) fn read_under_rule(
 #[derive(Clone)]
 pub(super) enum RuleGrid {
     /// The option defines a rule, as `B3/S23:T8,8` does. This is that rule on its grid.
-    WithRule(Rule),
+    FullRule(Rule),
     /// The option may name a rule that only the reader can find, as `WireWorld:T8,8` does. This is
     /// Life on that grid, and only its grid is used.
-    Alone(Rule),
+    GridOnly(Rule),
 }
 
 impl RuleGrid {
     /// Returns the rule that `document` was read under, on this grid.
     pub(super) fn rule_of(&self, document: &Document) -> sparselife::Result<Rule> {
         match self {
-            Self::WithRule(rule) => Ok(rule.clone()),
-            Self::Alone(life) => document.pattern().rule().with_grid_of(life),
+            Self::FullRule(rule) => Ok(rule.clone()),
+            Self::GridOnly(life_on_grid) => document.pattern().rule().with_grid_of(life_on_grid),
         }
     }
 }
@@ -287,15 +289,16 @@ impl RuleGrid {
 /// Configures `reader` to read every pattern under the rule `text`, on the unbounded plane. Returns
 /// the reader, and the grid that `text` names.
 pub(super) fn override_rule(reader: Reader, text: &str) -> Result<(Reader, RuleGrid)> {
-    let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
+    let (name, grid_suffix) = text.split_at(text.find(':').unwrap_or(text.len()));
     // The name of a rule table never has these characters, so the rule can be parsed here. A
     // mistake in it is then not reported as an error in the pattern's file.
     if name.contains(['/', ',']) {
         let rule: Rule = text.parse()?;
-        return Ok((reader.rule(rule.without_grid()), RuleGrid::WithRule(rule)));
+        return Ok((reader.rule(rule.without_grid()), RuleGrid::FullRule(rule)));
     }
-    // If the grid is malformed, the second attempt fails too, and its error quotes what was typed.
-    let life_on_grid: Rule = format!("Life{grid}").parse().or_else(|_| text.parse())?;
+    // The grid is parsed as a suffix of Life. If it is malformed, `text` is parsed too, so that the
+    // error quotes what the user typed.
+    let life_on_grid: Rule = format!("Life{grid_suffix}").parse().or_else(|_| text.parse())?;
     // The rule's table may be inside the pattern's file, so only the reader can find it.
-    Ok((reader.rule_named(name), RuleGrid::Alone(life_on_grid)))
+    Ok((reader.rule_named(name), RuleGrid::GridOnly(life_on_grid)))
 }

@@ -77,10 +77,10 @@ impl LimitOptions {
 
     /// Returns the limits for a command that also has `--memory`. The limit on the size of a rule
     /// table is lowered to the memory cap.
-    pub(crate) fn within(&self, option: &MemoryOption) -> Limits {
+    pub(crate) fn within(&self, cap: &MemoryOption) -> Limits {
         let limits = self.get();
-        let table = limits.get(Limit::Table).min(option.memory.unwrap_or(u64::MAX));
-        limits.with(Limit::Table, table)
+        let max_table_bytes = limits.get(Limit::Table).min(cap.memory.unwrap_or(u64::MAX));
+        limits.with(Limit::Table, max_table_bytes)
     }
 }
 

@@ -116,6 +116,7 @@ pub(crate) fn size<T: TryFrom<Count, Error = Error>>(text: &str) -> Result<(T, T
 /// Parses a number from 0 to 1, written like `0.375` or `37.5%`.
 pub(crate) fn fraction(text: &str) -> Result<f64, ParseFailure> {
     let fraction = match text.strip_suffix('%') {
+        // Appending `e-2` divides by 100 without a second rounding error.
         Some(percent) => format!("{percent}e-2").parse(),
         None => text.parse(),
     };
@@ -123,7 +124,8 @@ pub(crate) fn fraction(text: &str) -> Result<f64, ParseFailure> {
     fraction.ok_or_else(|| "expected a number from 0 to 1, or from 0% to 100%".into())
 }
 
-/// Parses `NAME=N`, the value of `--limit`. `NAME=none` gives the largest possible limit.
+/// Parses `NAME=N`, the value of `--limit`. `N` may have a unit, as in [`bytes`], and `NAME=none`
+/// gives the largest possible limit.
 pub(crate) fn limit(text: &str) -> Result<(Limit, u64), ParseFailure> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=N, such as nodes=1e8")?;
     let value = if value.eq_ignore_ascii_case("none") { u64::MAX } else { bytes(value)? };
@@ -139,18 +141,21 @@ fn split_unit(text: &str) -> (&str, String) {
 /// Parses a number of bytes such as `128M`, `1.5GiB` or `2^30`. Units are powers of 1024.
 pub(crate) fn bytes(text: &str) -> Result<u64, ParseFailure> {
     let (number, unit) = split_unit(text);
-    // The units `m`, `mb` and `mib` all have the prefix `m`.
+    // Reduce the unit to its prefix: `m`, `mb` and `mib` all become `m`. `ib` alone is not a unit.
     let prefix = unit.strip_suffix("ib").filter(|prefix| !prefix.is_empty());
     let prefix = prefix.or(unit.strip_suffix('b')).unwrap_or(&unit);
-    let power = ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix);
-    let power = power.filter(|_| !number.is_empty());
-    let scale = 1u64 << (10 * power.ok_or("expected a size such as 500K, 128M or 1.5G")?);
-    if number.contains('.') && scale > 1 {
-        let bytes = number.parse::<f64>()? * scale as f64;
+    let power_of_1024 = ["", "k", "m", "g", "t"]
+        .iter()
+        .position(|&known| known == prefix)
+        .filter(|_| !number.is_empty())
+        .ok_or("expected a size such as 500K, 128M or 1.5G")?;
+    let bytes_per_unit = 1u64 << (10 * power_of_1024);
+    if number.contains('.') && bytes_per_unit > 1 {
+        let bytes = number.parse::<f64>()? * bytes_per_unit as f64;
         let fits = (0.0..u64::MAX as f64).contains(&bytes);
         return fits.then_some(bytes as u64).ok_or_else(|| "the size is out of range".into());
     }
-    Ok((number.parse::<Count>()? * scale.into()).try_into()?)
+    Ok((number.parse::<Count>()? * bytes_per_unit.into()).try_into()?)
 }
 
 /// Parses a time such as `500ms`, `1.5s`, `10m` or `8h`. A number with no unit is in seconds.

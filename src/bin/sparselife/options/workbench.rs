@@ -113,11 +113,11 @@ fn parse_placement(text: &str, limits: &Limits) -> Result<Placement> {
 impl From<OsString> for PartArgument {
     /// Splits the argument at its last `@`, unless the whole argument names an existing file.
     fn from(name: OsString) -> Self {
-        let placed = name
+        let file_and_placement = name
             .to_str()
             .filter(|_| !Path::new(&name).exists())
             .and_then(|name| name.rsplit_once('@'));
-        match placed {
+        match file_and_placement {
             Some((file, placement)) => {
                 Self { file: OsString::from(file).into(), placement: Some(placement.into()) }
             }

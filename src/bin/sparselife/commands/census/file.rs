@@ -14,7 +14,7 @@ use crate::rescue::Rescue;
 /// The destination of a search's census, which may be saved many times during the search.
 pub(super) struct CensusOutput {
     target: Target,
-    /// `None` for standard output.
+    /// The census file, or `None` for standard output.
     file: Option<CensusFile>,
     rescue: Rescue,
 }

@@ -59,20 +59,25 @@ impl<'a> CensusInputs<'a> {
     /// otherwise the rule of the first pattern that a census can count.
     pub(super) fn empty_census(&mut self, rule: Option<Rule>) -> Result<Census> {
         let name = match self.files {
+            // Four or more files are too many to list.
             [first, _, _, _, ..] => format!("{first} and {} more", self.files.len() - 1),
             few => Vec::from_iter(few.iter().map(InputFile::to_string)).join(", "),
         };
         if let Some(rule) = rule {
             return Ok(Census::of_patterns(rule, name)?);
         }
-        let found = Cell::new(None);
-        self.first = self.next(&|message| crate::console::error(message), |pattern| {
+        // The check of the first countable pattern also creates the census for its rule.
+        let accepted_census = Cell::new(None);
+        let check = |pattern: &Pattern| {
             let census = Census::of_patterns(pattern.rule(), &name)?;
             census.check_pattern(pattern)?;
-            found.set(Some(census));
+            accepted_census.set(Some(census));
             Ok(())
-        });
-        found.take().ok_or_else(|| Failure::failed("there is no pattern that can be counted"))
+        };
+        self.first = self.next(&|message| crate::console::error(message), check);
+        accepted_census
+            .take()
+            .ok_or_else(|| Failure::failed("there is no pattern that can be counted"))
     }
 
     /// Returns the patterns that `census` can count, with their numbers. Prints an error for each
@@ -97,7 +102,7 @@ impl<'a> CensusInputs<'a> {
     ) -> Option<(u64, Pattern)> {
         loop {
             let (file_index, entry) = self.unread.next()?;
-            // The numbers of a new file start after the last number of the previous file.
+            // On reaching a new file, add an empty range for it after the previous file's range.
             let last = self.numbers.last().map_or(0, |range| range.last);
             self.numbers.resize(file_index + 1, NumberRange { offset: last, last });
             let number = self.numbers[file_index].offset + entry.number;
@@ -116,7 +121,7 @@ impl<'a> CensusInputs<'a> {
 
     /// Adds to `report` which numbers belong to each file, and how many patterns were left out.
     pub(super) fn add_to(&self, report: &mut Report) {
-        let files =
+        let nonempty_files =
             || self.files.iter().zip(&self.numbers).filter(|(_, range)| range.last > range.offset);
         let to_report = |(file, range): (&InputFile, &NumberRange)| {
             let mut input = Report::default();
@@ -127,11 +132,11 @@ impl<'a> CensusInputs<'a> {
             input
         };
         report
-            .json_array("inputs", files().map(to_report))
+            .json_array("inputs", nonempty_files().map(to_report))
             .json("left_out", Count::from(self.left_out));
         if self.files.len() > 1 {
             let lines = Vec::from_iter(
-                files().map(|(file, range)| format!("{file} from {}", range.offset + 1)),
+                nonempty_files().map(|(file, range)| format!("{file} from {}", range.offset + 1)),
             );
             report.text("files", shortened_list(lines.into_iter()));
         }

@@ -108,13 +108,13 @@ impl CensusCommand {
         }
         let reader = self.folders.reader(self.input.first(), &Limits::default());
         let rule = self.rule.as_ref().map(|rule| reader.find_rule(rule)).transpose()?;
-        let Some((seed, soups)) = self.seed.as_ref().zip(self.soups) else {
+        let Some((seed, soup_count)) = self.seed.as_ref().zip(self.soups) else {
             return self.count_inputs(rule);
         };
         let mut census = analysis::Census::new(rule.unwrap_or(Rule::LIFE), self.symmetry, seed)?;
         let file = self.output.as_ref().map(|target| CensusOutput::resume(target, &mut census));
         let mut file = file.transpose()?;
-        let outcome = self.search(&mut census, soups, file.as_mut())?;
+        let outcome = self.search(&mut census, soup_count, file.as_mut())?;
         self.finish(&census, file, summarize(&census), outcome)
     }
 
@@ -127,7 +127,8 @@ impl CensusCommand {
         let file = self.output.as_ref().map(|target| CensusOutput::start(target, &mut census));
         let file = file.transpose()?;
         let budget = budget.cancel_on(signals::cancel_on_interrupt(file.is_some())?);
-        let (search, bar) = ProgressDisplay::for_soups(self.new_search(), 0, None);
+        let initial_soups = 0;
+        let (search, bar) = ProgressDisplay::for_soups(self.new_search(), initial_soups, None);
         let patterns = inputs.countable(census.clone(), &bar);
         let outcome = search.budget(budget).run_patterns(&mut census, patterns);
         drop(bar);
@@ -161,32 +162,32 @@ impl CensusCommand {
         };
         match outcome {
             Ok(()) => saved.unwrap_or(Ok(())).and(printed),
-            Err(ended) => {
-                Err(Failure::from(ended).with_save_outcome(saved.zip(self.output.as_ref())))
+            Err(error) => {
+                Err(Failure::from(error).with_save_outcome(saved.zip(self.output.as_ref())))
             }
         }
     }
 
-    /// Searches `soups` soups, starting at `--from`, and adds them to `census`.
+    /// Searches `soup_count` soups, starting at `--from`, and adds them to `census`.
     ///
     /// The outer result is an error if the search could not start. The inner result says how the
     /// search ended.
     fn search(
         &self,
         census: &mut analysis::Census,
-        soups: u64,
+        soup_count: u64,
         file: Option<&mut CensusOutput>,
     ) -> Result<sparselife::Result<()>> {
         let deadline = self.budget.deadline();
         let budget = self.budget.start();
-        let end = self.from.checked_add(soups);
-        let soups = self.from..end.ok_or_else(|| {
+        let end = self.from.checked_add(soup_count).ok_or_else(|| {
             Failure::usage("`--from` and `--soups` must add up to less than 2^64")
         })?;
+        let soups = self.from..end;
         let budget = budget.cancel_on(signals::cancel_on_interrupt(file.is_some())?);
-        let missing = census.missing(soups.clone()).map(|range| range.end - range.start).sum();
+        let soups_to_add = census.missing(soups.clone()).map(|range| range.end - range.start).sum();
         let (search, bar) =
-            ProgressDisplay::for_soups(self.new_search(), census.soups(), Some(missing));
+            ProgressDisplay::for_soups(self.new_search(), census.soups(), Some(soups_to_add));
         let outcome = match file.filter(|file| file.can_be_rewritten()) {
             Some(file) => {
                 let interval = self.checkpoint.unwrap_or(DEFAULT_CHECKPOINT_INTERVAL);

@@ -26,6 +26,7 @@ const MIRRORED_SOUPS_NOTE: &str = "these soups were made by sparselife 1, and ar
 
 /// Returns the report of `census`, in both JSON and text.
 pub(super) fn summarize(census: &Census) -> Report {
+    // Maps each entry's apgcode to its `value`, and skips the entries that have none.
     let by_apgcode = |value: &dyn Fn(&CensusEntry) -> Option<serde_json::Value>| {
         BTreeMap::from_iter(
             census.entries().filter_map(|entry| Some((entry.apgcode(), value(entry)?))),
@@ -33,7 +34,7 @@ pub(super) fn summarize(census: &Census) -> Report {
     };
     let ranges =
         Vec::from_iter(census.ranges().map(|range| [range.start, range.end].map(Count::from)));
-    let lifespan = |(soup, lifespan): (u64, u64)| {
+    let lifespan_report = |(soup, lifespan): (u64, u64)| {
         let mut report = Report::default();
         report.count_field("soup", soup).count_field("lifespan", lifespan);
         report
@@ -61,7 +62,7 @@ pub(super) fn summarize(census: &Census) -> Report {
             by_apgcode(&|entry| Some(entry.samples().iter().map(u64::to_string).collect())),
         )
         .json("undecided", Vec::from_iter(census.undecided().map(Count::from)))
-        .json_array("longest", census.longest().map(lifespan));
+        .json_array("longest", census.longest().map(lifespan_report));
     add_text_sections(census, &mut report);
     report
 }
@@ -75,7 +76,9 @@ fn add_text_sections(census: &Census, report: &mut Report) {
         let count = with_commas(&entry.count().into());
         let code = entry.apgcode();
         let mut object = entry.name().map_or(code.into(), |name| format!("{name} ({code})"));
-        if let Some(period) = entry.period().filter(|_| entry.kind() != Some(ObjectKind::StillLife))
+        let is_still_life = entry.kind() == Some(ObjectKind::StillLife);
+        if let Some(period) = entry.period()
+            && !is_still_life
         {
             object += &format!(", period {period}");
         }
@@ -86,7 +89,7 @@ fn add_text_sections(census: &Census, report: &mut Report) {
         format!("{count:>width$}  {object:48}  in {samples}")
     };
     let ranges = census.ranges().map(|range| format!("{} to {}", range.start, range.end - 1));
-    let lifespan = |(soup, lifespan): (u64, u64)| {
+    let lifespan_line = |(soup, lifespan): (u64, u64)| {
         format!("{} generations, in {soup}", with_commas(&lifespan.into()))
     };
     report.text("numbers", shortened_list(ranges));
@@ -94,7 +97,7 @@ fn add_text_sections(census: &Census, report: &mut Report) {
         report.text_lines(label, census.entries().filter(|entry| entry.kind() == kind).map(line));
     }
     report
-        .text_lines("longest", census.longest().map(lifespan))
+        .text_lines("longest", census.longest().map(lifespan_line))
         .text("undecided", shortened_list(census.undecided().map(|soup| soup.to_string())));
 }
 
