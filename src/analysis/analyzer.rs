@@ -5,8 +5,8 @@
 //! *marked* rules) annotate cells. They are removed before an analysis, and put back in the
 //! patterns that it returns.
 //!
-//! Words such as `"settled"` that are passed to helpers name the analysis in an error message,
-//! as in "cannot be settled".
+//! The helpers take a word such as `"settled"`, which names the analysis in an error message: "a
+//! pattern cannot be settled".
 
 use super::report::{Ash, Identity, Outcome};
 use super::settings::AnalysisSettings;
@@ -20,9 +20,10 @@ use crate::rule::Rule;
 /// Describes, identifies, settles, explains and splits patterns, within limits that you set. Many
 /// threads can share one analyzer.
 ///
-/// Every analysis works under two-state rules. Under History and Super rules it examines the live
-/// cells, and a pattern in its result has the markings too. A boundary cell (state 6) is an error,
-/// because it would change how the live cells evolve.
+/// Every analysis works under two-state rules. History and Super rules add *markings*, which are
+/// extra states that annotate cells. An analysis examines only the live cells, but the patterns
+/// that it returns have their markings. A boundary cell (state 6) is an error, because it would
+/// change how the live cells evolve.
 ///
 /// Other rules with more than two states, or with a longer range, support only
 /// [`describe`](Self::describe), [`identify`](Self::identify),
@@ -123,9 +124,9 @@ impl Analyzer {
 
     /// Finds whether `pattern` as a whole is periodic, becomes periodic later, or dies.
     ///
-    /// A repeat is confirmed cell for cell. The pattern is run for a few times as long as it takes
-    /// to repeat, and at most for three times the generation limit. Only about the square root of
-    /// that many generations are examined.
+    /// A repeat is confirmed cell for cell. If the pattern repeats, the run is a few times longer
+    /// than the time to its first repeat. The run is never longer than three times the generation
+    /// limit. Of a run of n generations, only about √n are examined.
     ///
     /// On a finite grid, the cells must come back in the same place. On the plane, a small gun or
     /// puffer is soon proved never to repeat, and gives [`Identity::Undecided`] with
@@ -238,8 +239,8 @@ impl Analyzer {
         Ok(outcome)
     }
 
-    /// Runs `pattern` until it is proved to consist of guns, puffers or rakes, their output, and
-    /// ash.
+    /// Runs `pattern` until it is proved to consist of sources (guns, puffers or rakes), their
+    /// output, and ash (debris that has settled).
     ///
     /// [`Growth::Linear`] is a proof that the pattern goes on in that way forever. The proof is
     /// attempted at doubling intervals. It succeeds once the sources have run for several periods

@@ -44,7 +44,7 @@ impl Isometry {
     /// Returns the rotations and reflections under which the rule is symmetric.
     pub(crate) fn symmetries_of(schedule: &RuleSchedule) -> Vec<Self> {
         if schedule.tables() == &[TwoStateTable::LIFE; 2] {
-            // Life has all eight symmetries of the square, which come first in the list.
+            // Life has all eight symmetries of the square, which come first in `Self::all`.
             return Self::all().take(8).collect();
         }
         let is_symmetry =
@@ -83,8 +83,8 @@ impl<'a> ApgcodeEncoder<'a> {
     }
 
     /// Encodes `phase`, the object's cells at `time`, in each orientation, and keeps the best
-    /// result. Skips a phase that is too large, or is in an odd generation of a rule that
-    /// alternates.
+    /// result. Skips a phase that is too large. Under a B0 rule that alternates between two tables,
+    /// it also skips the phases in odd generations.
     pub(super) fn add_phase(
         &mut self,
         phase: &[Point],

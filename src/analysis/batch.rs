@@ -1,4 +1,4 @@
-//! Settles many patterns in parallel, and returns the results in order.
+//! Runs many patterns in parallel until each has settled, and returns the results in order.
 
 use super::settings::AnalysisSettings;
 use super::{Analyzer, Outcome};
@@ -53,6 +53,6 @@ impl Analyzer {
                 Self { settings: AnalysisSettings { budget, engines, ..settings.clone() } };
             move |pattern: &Pattern| analyzer.settle(pattern)
         });
-        batch.map(|(_, outcome)| outcome)
+        batch.map(|(_pattern, outcome)| outcome)
     }
 }

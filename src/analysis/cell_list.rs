@@ -91,8 +91,8 @@ pub(super) fn scan(
     let mut starts = [0; 4];
     let mut y = 0;
     loop {
-        // Move down one row while row `y` or `y + 1` has cells. Otherwise skip to the row just
-        // above the next live cell.
+        // If row `y` or `y + 1` has cells, move down one row. Otherwise skip to the row just above
+        // the next live cell.
         if starts[1] < starts[3] {
             y += 1;
         } else if let Some(cell) = cells.get(starts[3]) {

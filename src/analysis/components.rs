@@ -10,17 +10,17 @@ use crate::rule::Topology;
 
 /// The estimated memory for one component: a small pattern, whose tree has a few nodes on each of a
 /// dozen levels.
-const BYTES_PER_PART: u64 =
+const BYTES_PER_COMPONENT: u64 =
     (size_of::<(Pattern, Tree)>() + 12 * size_of::<(Vec<Quadrants>, [Quadrants; 3])>()) as u64;
 
 /// The cost of checking one cell for neighbors across an edge, or of copying it into a component.
 const WORK_PER_CELL: Work = 20;
 
 /// The fixed cost of building one component.
-const WORK_PER_PART: Work = 1000;
+const WORK_PER_COMPONENT: Work = 1000;
 
-/// Returns the parts of `pattern`. Two cells are in one part if they are at most `reach` apart in
-/// both x and y.
+/// Returns the components of `pattern`. Two cells are connected if they are at most `reach` apart
+/// in both x and y.
 pub(super) fn components(
     settings: &AnalysisSettings,
     pattern: &Pattern,
@@ -48,14 +48,14 @@ pub(super) fn components(
             }
         }
     }
-    meter.require_memory(sets.set_count() * BYTES_PER_PART)?;
-    let build_part = |cells: Vec<Point>| {
-        meter.spend(WORK_PER_PART + WORK_PER_CELL * cells.len() as u64)?;
+    meter.require_memory(sets.set_count() * BYTES_PER_COMPONENT)?;
+    let build_component = |cells: Vec<Point>| {
+        meter.spend(WORK_PER_COMPONENT + WORK_PER_CELL * cells.len() as u64)?;
         if !pattern.has_states_above_one() {
             return settings.pattern(rule.clone(), cells, pattern.generation());
         }
         let cells = cells.into_iter().map(|cell| (cell, pattern.state(cell)));
         pattern.with_tree(StateTree::from_cells(cells, &settings.allowance())?)
     };
-    sets.groups(cells).into_iter().map(build_part).collect()
+    sets.groups(cells).into_iter().map(build_component).collect()
 }

@@ -1,9 +1,11 @@
 //! Lists the objects in the current generation of a pattern, even if they will later collide.
 //!
 //! An object is a part that stays independent of all other cells for a while, and repeats when it
-//! is run alone. The search makes several passes over the cells that are not yet in an object. Each
-//! pass requires independence for fewer generations than the last. The final pass tries each
-//! *island* (a set of cells that touch) by itself, which finds gliders that are about to collide.
+//! is run alone. A quick *search for ash* comes first, which succeeds if the whole pattern consists
+//! of objects that never interact. Several passes over the cells that are not yet in an object
+//! follow. Each pass requires independence for fewer generations than the last. The final pass
+//! tries each *island* (a set of cells that touch) by itself, which finds gliders that are about to
+//! collide.
 //!
 //! Each pass has a *quota*: the number of cells that it may step, summed over generations.
 
@@ -23,8 +25,8 @@ use crate::pattern::Pattern;
 /// The longest period of an object that is recognized.
 const MAX_PERIOD: Time = 512;
 
-/// For each pass: the generations to run first, so that sparks (cells that soon die) are gone, and
-/// then the generations for which a part must stay independent.
+/// For each pass: its *lead-in*, which is the generations to run first so that sparks (cells that
+/// soon die) are gone, and then the generations for which a part must stay independent.
 const PASSES: [(Time, Time); 5] = [(32, MAX_PERIOD), (4, 64), (2, 16), (2, 4), (0, 1)];
 
 /// The basic quota of a pass.
@@ -84,6 +86,7 @@ pub(super) fn list_objects(settings: &AnalysisSettings, pattern: &Pattern) -> Re
     // The objects were placed at time 0, and are described at that same time.
     let mut objects = sightings(&placed, 0, 0, schedule, effort)?;
     let mut rest = settings.pattern(pattern.rule(), leftover_cells, pattern.generation())?;
+    // If the pattern was moved to the origin, move the results back to its original `bounds`.
     if let Some((_, bounds)) = relocated {
         for object in &mut objects {
             object.move_by(&bounds);
@@ -141,6 +144,7 @@ fn divide(
 ) -> Result<(Vec<PlacedObject>, Vec<Point>)> {
     let schedule = &RuleSchedule::new(pattern)?;
     let mut rest = settings.list_cells(pattern, &mut effort.meter)?;
+    // This recognizes and caches the parts that repeat, given their cells at time 0.
     let mut orbits = OrbitCache::new(0, MAX_PERIOD, schedule);
     let mut objects = Vec::new();
     // First try the search that `settle` uses. It recognizes ash quickly, and makes the two
@@ -175,7 +179,7 @@ fn divide(
 }
 
 /// Adds to `objects` each of `parts` that consists of whole islands of `cells`, and repeats when it
-/// is run alone. Returns the cells that remain.
+/// is run alone. `cells` must be sorted. Returns the cells that remain.
 fn claim(
     mut cells: Vec<Point>,
     parts: Vec<Vec<Point>>,

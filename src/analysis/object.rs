@@ -104,9 +104,10 @@ impl Object {
     /// is symmetric.
     ///
     /// As on Catagolue, an object is *oversized* if its bounding box is over about 40,000 cells or
-    /// its encoding is over 1,280 characters. Its code is then `ov_s` and the population, or `ov_p`
-    /// or `ov_q` and the period. An object on a finite grid also gets such a code, unless it would
-    /// evolve in the same way on the plane.
+    /// its encoding is over 1,280 characters. Its code is then `ov_s` followed by the population
+    /// for a still life, or `ov_p` (oscillator) or `ov_q` (spaceship) followed by the period. An
+    /// object on a finite grid also gets such a code, unless it would evolve in the same way on the
+    /// plane.
     ///
     /// The code is empty under Generations, Larger than Life and rule tables.
     pub fn apgcode(&self) -> &str {
@@ -154,8 +155,9 @@ impl fmt::Display for Object {
     }
 }
 
-/// Totals the counts of `objects` by kind, ignoring the direction of travel. Returns the most
-/// common kind first, with ties in order of apgcode.
+/// Totals the counts of the `objects` that are the same apart from their direction of travel. (A
+/// "kind" here is one such object, not an [`ObjectKind`].) Returns the most common first, with ties
+/// in order of apgcode.
 pub(super) fn count_by_kind<'a>(
     objects: impl Iterator<Item = (&'a Object, u64)>,
 ) -> Vec<(Object, u64)> {

@@ -14,8 +14,8 @@ use crate::pattern::tree::{Tree, for_each_run};
 use crate::rule::Rule;
 use crate::universe::{Universe, UniverseBuilder};
 
-/// The memory for each listed cell. An analysis holds it in up to five lists, each time with an
-/// index.
+/// The memory for each listed cell. An analysis may hold a cell in five lists at once, each of
+/// which pairs it with an index.
 const BYTES_PER_CELL: u64 = 5 * size_of::<(Point, usize)>() as u64;
 
 /// The farthest from the origin that a cell may be when it is first listed. That leaves ships space
@@ -52,8 +52,9 @@ impl AnalysisSettings {
         }
     }
 
-    /// Returns the settings for one call. This starts the budget's clock, and splits its memory in
-    /// three: a call holds up to two universes at a time, and its own tables.
+    /// Returns the settings for one analysis. This starts the budget's clock, and splits its memory
+    /// cap into three equal shares: one for each of the two universes that an analysis may hold at
+    /// once, and one for its own tables.
     pub(super) fn started(&self) -> Self {
         Self { budget: self.budget.started().shared_by(3), ..self.clone() }
     }
@@ -78,8 +79,8 @@ impl AnalysisSettings {
         universe.snapshot(None, &self.meter())
     }
 
-    /// Builds a pattern from `cells`. The size limits are not applied, because they have already
-    /// bounded the list.
+    /// Builds a pattern from `cells`. The size limits are not applied, because the list of cells is
+    /// already within them.
     pub(crate) fn pattern(
         &self,
         rule: Rule,

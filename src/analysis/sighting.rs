@@ -60,8 +60,8 @@ impl Sighting {
         self.phase
     }
 
-    /// Adds the top-left corner of `bounds` to the position. This undoes a move of the pattern to
-    /// the origin.
+    /// Adds the top-left corner of `bounds` to the position. If a pattern was moved to the origin
+    /// for an analysis, passing its original bounding box undoes that move.
     pub(super) fn move_by(&mut self, bounds: &Bounds) {
         (self.x, self.y) = (&self.x + &bounds.x, &self.y + &bounds.y);
     }

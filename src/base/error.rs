@@ -144,8 +144,8 @@ impl Error {
         self
     }
 
-    /// Returns a copy. An [`io::Error`] cannot be cloned, so the copy keeps only the kind of its
-    /// source.
+    /// Returns a copy. An underlying [`io::Error`] cannot be cloned, so it is replaced by a new one
+    /// of the same kind.
     pub(crate) fn duplicate(&self) -> Self {
         let Details { cause, path, member, generation, source, .. } = &*self.0;
         Self(Box::new(Details {
@@ -261,8 +261,8 @@ impl fmt::Display for Details {
 }
 
 impl From<io::Error> for Error {
-    /// Wraps an I/O error. If it only carries one of this crate's errors out of a `Read` or a
-    /// `Write`, returns that error instead.
+    /// Wraps an I/O error. If the I/O error is itself a wrapper, made to pass one of this crate's
+    /// errors through a `Read` or a `Write`, returns that inner error instead.
     fn from(error: io::Error) -> Self {
         error.downcast::<Self>().unwrap_or_else(|error| {
             let mut ours = Self::new(ErrorKind::Io, error.to_string());

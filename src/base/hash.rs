@@ -31,7 +31,8 @@ pub(crate) const fn table_bytes<Entry>(len: usize) -> u64 {
     (len as u64 * 8 / 7).next_power_of_two() * (size_of::<Entry>() as u64 + 1)
 }
 
-/// Returns a hash table's bytes per entry in the worst case, which is just after it has doubled.
+/// Returns a hash table's bytes per entry in the worst case: just after it has doubled, when it is
+/// only 7/16 full.
 pub(crate) const fn bytes_per_entry<Entry>() -> u64 {
     (size_of::<Entry>() as u64 + 1) * 16 / 7
 }
@@ -88,7 +89,7 @@ impl Hasher for MixedFx {
 mod tests {
     use super::hash_of;
 
-    /// Random hashes would fill 1 - 1/e, or 63%, of as many buckets as there are keys.
+    /// There are as many buckets as keys, so random hashes would fill 1 - 1/e, or 63%, of them.
     #[test]
     fn grids_of_any_spacing_fill_the_buckets() {
         for shift in 0..56 {

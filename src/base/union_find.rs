@@ -44,7 +44,8 @@ impl UnionFind {
     #[inline]
     pub(crate) fn find(&mut self, mut label: Label) -> Label {
         loop {
-            // Two steps are nearly always enough, which makes the branch easy to predict.
+            // Go up to the grandparent. That is nearly always the smallest member already, which
+            // makes the branch easy to predict.
             let ancestor = self.parents[self.parents[label as usize] as usize];
             self.parents[label as usize] = ancestor;
             if self.parents[ancestor as usize] == ancestor {

@@ -1,4 +1,6 @@
-//! Captures surrounded regions directly in the caller's rows, with a breadth-first flood fill.
+//! Captures surrounded regions directly in the caller's rows, with a breadth-first flood fill. Each
+//! cell is X (a wall) or O (open ground), and capturing turns the O cells that are walled in into
+//! X.
 //!
 //! This code shares no logic with [`Map`](super::Map), so the tests use it as a reference for maps.
 
@@ -79,8 +81,8 @@ where
     Ok(captured)
 }
 
-/// Flood-fills from the edge of the grid. Each O that the fill reaches is replaced by the temporary
-/// letter S (for safe), in the same case.
+/// Flood-fills from the edge of the grid. Each `O` that the fill reaches is replaced by the
+/// temporary letter `S` (for safe), and each `o` by `s`.
 fn mark_safe<Cell>(rows: &mut [impl AsMut<[Cell]>], width: usize, connectivity: Connectivity)
 where
     Cell: Copy + From<u8> + Into<char>,

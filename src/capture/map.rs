@@ -1,6 +1,8 @@
-//! Defines [`Map`], a rectangle of cells that are each X or O, and the ways to edit and query it.
+//! Defines [`Map`], and the ways to edit and query it. A map is a rectangle of cells that each hold
+//! a *mark*: X (a wall) or O (open ground).
 //!
-//! A map is stored as a list of rectangles or as a bitmap. The capture itself is in `outcome.rs`.
+//! A map is stored as a list of rectangles or as a bitmap. Capturing, which fills the regions that
+//! walls surround, is in `outcome.rs`.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -81,12 +83,12 @@ impl Map {
     /// bytes. The map's top-left cell is (0, 0), and its background is O.
     ///
     /// # Errors
-    /// If there are no marks, the rows differ in length, or a letter is neither X nor O.
+    /// If there are no letters, the rows differ in length, or a letter is neither X nor O.
     pub fn from_rows(rows: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<Self> {
         let limits = Limits::none();
         let mut writer = RowWriter::new(&limits);
         for (line, row) in (1..).zip(rows) {
-            // Whole words of capital letters take a fast path, and the rest go one at a time.
+            // Groups of 64 capital letters take a fast path, and the rest go one at a time.
             let bytes_taken = writer.push_letters(row.as_ref())?;
             String::from_utf8_lossy(&row.as_ref()[bytes_taken..])
                 .chars()
@@ -341,8 +343,8 @@ impl PartialEq for Map {
         }
         let mark = !self.background;
         let count = self.count(mark);
-        // Given equal counts, two lists of the same mark match if their union is no larger than
-        // either list. Lists of opposite marks match if their union is the whole box.
+        // Given equal counts, two lists of rectangles with the same mark match if their union is no
+        // larger than either list. Lists with opposite marks match if their union is the whole box.
         if count != other.count(mark) {
             return false;
         }

@@ -1,4 +1,5 @@
-//! The two values that a map's cell can hold, and the choice of which cells count as neighbors.
+//! The two values that a cell of a [`Map`](super::Map) can hold, and the choice of which cells
+//! count as neighbors. The [parent module](super) explains maps and their regions.
 
 use std::fmt;
 use std::ops::Not;

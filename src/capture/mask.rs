@@ -1,5 +1,5 @@
-//! Converts maps to and from masks: flat arrays with one value per cell, as image libraries and
-//! NumPy use.
+//! Converts a [`Map`], whose cells are each X (a wall) or O (open ground), to and from a *mask*: a
+//! flat array with one value per cell, as image libraries and NumPy use.
 
 use super::bitmap::RowWriter;
 use super::map::Map;
@@ -49,7 +49,7 @@ impl Map {
     /// where it has O.
     ///
     /// # Errors
-    /// If the length of `cells` differs from the area of the box. `cells` is then unchanged.
+    /// If the length of `cells` differs from the map's area. `cells` is then unchanged.
     pub fn copy_to_mask<Cell: From<bool>>(&self, cells: &mut [Cell]) -> Result<()> {
         let bounds = self.bounds();
         if bounds.area() != cells.len() as u64 {

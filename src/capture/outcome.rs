@@ -1,5 +1,8 @@
 //! Implements [`Map::capture`], which turns surrounded regions of O into X, and defines its
 //! results: [`Capture`] and [`Region`].
+//!
+//! A map is a rectangle of cells, called its *box*, in which each cell is X (a wall) or O (open
+//! ground). The [parent module](super) has an example.
 
 use std::fmt;
 
@@ -48,7 +51,9 @@ impl Map {
         let bounds = self.bounds();
         let PieceBuilder { mut rects, mut sets, .. } =
             self.pieces(Mark::O, connectivity, limits)?;
-        // One extra set stands for the edge of the box. Every rectangle on the edge joins it.
+        // `sets` groups the connected rectangles, each under a *label* that is its index in
+        // `rects`. One extra set stands for the edge of the box. Every rectangle on the edge joins
+        // it.
         sets.reserve(1)?;
         let edge = sets.add();
         for (label, _) in (0..).zip(&rects).filter(|(_, rect)| touches_edge(bounds, **rect)) {
@@ -61,8 +66,9 @@ impl Map {
         let enclosed: Vec<Rect> = rects.extract_if(.., |_| !is_open()).collect();
         let captured = area_of(&enclosed);
         let open = area_of(&rects);
-        // A map lists the cells that differ from its background. On a background of O, the enclosed
-        // cells are added to the listed X. On a background of X, only the open O are listed.
+        // A map has a background mark, and stores rectangles of the other mark. On a background of
+        // O, the enclosed cells are added to the stored X. On a background of X, only the O that
+        // remain open are stored.
         let (mut map, added) = match self.background() {
             Mark::O => (self.clone(), enclosed.clone()),
             Mark::X => (Self::new(bounds, Mark::X), rects),

@@ -1,7 +1,10 @@
-//! Merges the rows of a map into rectangles, and finds which rectangles are connected.
+//! Merges the rows of a map into rectangles, and finds which rectangles are connected. A *map* is a
+//! rectangle of cells, called its *box*, in which each cell has a *mark*: X (a wall) or O (open
+//! ground).
 //!
 //! A *run* is a maximal horizontal stretch of cells with the same mark. A *piece* is the rectangle
-//! formed by a maximal stack of runs with the same columns. These O cells form three pieces:
+//! formed by a maximal stack of runs with the same columns. The O cells on the left form the three
+//! pieces that are numbered on the right:
 //!
 //! ```text
 //!   O O X O      0 0 . 1
@@ -10,7 +13,7 @@
 //! ```
 //!
 //! The same cells always give the same pieces, however the map was built or stored. Pieces that
-//! touch are joined in a union-find, so each of its sets is one region.
+//! touch are joined in a union-find, so each of its sets is one connected region.
 
 use super::mark::Connectivity;
 use crate::base::{Count, Label, Limit, Limits, Rect, Result, UnionFind, out_of_memory};

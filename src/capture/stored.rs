@@ -1,4 +1,5 @@
-//! Serializes and deserializes a [`Map`] with serde. The JSON map format is this same form.
+//! Serializes and deserializes a [`Map`], which is a rectangle of cells that each have the [`Mark`]
+//! X or O. A JSON map file holds this same serde form.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -38,12 +39,13 @@ impl Serialize for StoredMap {
 }
 
 impl StoredMap {
-    /// Converts `map` to its serialized form, using the rectangles of [`Map::rects`]. If crossing
-    /// rectangles would make that list much longer than the map's own, it uses the map's own list.
+    /// Converts `map` to its serialized form, using the disjoint rectangles of [`Map::rects`]. If
+    /// the rectangles that the map stores cross so often that the disjoint list would be much
+    /// longer, it uses the stored ones instead.
     pub(super) fn new(map: &Map, limits: &Limits) -> Result<Self> {
         let mark = !map.background();
         let own_count = map.stored_rect_count();
-        // A bitmap has no list of its own to fall back on.
+        // A map that is stored as a bitmap has no rectangles to fall back on.
         let mut rects = if own_count == 0 {
             map.rects_with(mark, limits)?
         } else {

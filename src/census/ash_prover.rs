@@ -1,10 +1,10 @@
 //! Proves quickly that a soup has settled into ash, using a cache of the shapes seen so far.
 //!
-//! The input is the soup's cells, split into clusters (see `super::clusters`). The proof has two
-//! parts:
+//! The input is the soup's cells, split into clusters (see `super::clusters`). A cluster's *shape*
+//! is its cells without their position in the soup. The proof has two parts:
 //!
 //! 1. Each cluster is periodic when it runs alone. This is proved once for each shape, and cached
-//!    together with the objects that the shape consists of, split as `settle` would split them.
+//!    together with the shape's objects, divided as `Analyzer::settle` would divide them.
 //! 2. No two clusters ever come *within reach*: close enough ([`INTERACTION_DISTANCE`]) to affect
 //!    each other. So each cluster behaves forever as it does alone.
 //!
@@ -142,12 +142,13 @@ impl PlacedShape {
 /// Proves that soups are ash, and caches what it finds out about each shape.
 ///
 /// All the cells that it is given must be from even generations, because some B0 rules step
-/// differently in odd ones.
+/// differently in odd ones. So it can pass 0 as their time to every analysis.
 pub(super) struct AshProver {
     pub(super) schedule: RuleSchedule,
     /// The rotations and reflections that are tried to find an object's apgcode.
     isometries: Vec<Isometry>,
-    /// The result for each larger shape analyzed so far: `None` if it was not proved periodic.
+    /// The result for each shape analyzed so far that is too large for `small_shapes`. It is `None`
+    /// if the shape was not proved periodic.
     shapes: HashMap<Box<Shape>, Option<Rc<PeriodicShape>>>,
     /// The results for the shapes that [fit in a word](as_word), as nearly all do. A word is faster
     /// to hash and to compare.
@@ -301,7 +302,7 @@ impl AshProver {
     }
 
     /// Runs `cells` alone to prove them periodic, and splits them into objects. Returns `None` if
-    /// either part fails, or if the envelope's coordinates do not fit in an `i8`.
+    /// the proof or the split fails, or if the envelope's coordinates do not fit in an `i8`.
     fn analyze(
         &mut self,
         cells: &[Point],

@@ -1,4 +1,5 @@
 //! Decides the outcome of each soup: it settles into ash, it grows linearly, or it is undecided.
+//! The [parent module](super) explains soups, ash, boards and clusters.
 //!
 //! Proofs are costly, so most of this file is about when to try one:
 //!
@@ -8,7 +9,7 @@
 //! - At generation 2,016, and at each doubling of that, there is a *growth test*, which tries to
 //!   prove that the soup is a set of guns or puffers with ash around them.
 //! - A soup is undecided if it passes [`MAX_POPULATION`], reaches [`MAX_GENERATIONS`], or behaves
-//!   like a replicator.
+//!   like a replicator, which spreads fast while its population sometimes drops sharply.
 //!
 //! Every decision depends only on the soup's own cells and generation, so an outcome never depends
 //! on other soups or on the thread.
@@ -59,8 +60,8 @@ const MAX_CYCLE_CHECKS: usize = 32;
 /// checks.
 const CHECKS_PER_CYCLE_SEARCH: usize = 7;
 
-/// A cycle that is longer than one check must hold for a whole repetition, and for at least this
-/// many checks.
+/// A cycle that is longer than one check is accepted once it has repeated in full, and at least
+/// this many checks in a row have matched it.
 const MIN_CYCLE_MATCHES: usize = 4;
 
 /// Chaos is assumed to take at least this many generations to spread by one cell.
@@ -272,7 +273,7 @@ impl<'a> SoupClassifier<'a> {
 
     /// Returns a time by which a soup that was just proved to be ash had settled.
     ///
-    /// Ash with a long period is detected late. With the current time as its bound, such a soup
+    /// Ash with a long period is detected late. If the current time were returned, such a soup
     /// would seem to be one of the longest-lived, whose lifespans are slow to measure. So the soup
     /// is run again to the time at which its population began to repeat, and the proof is tried
     /// there.

@@ -1,4 +1,5 @@
-//! Splits a soup's live cells into clusters, for the ash prover.
+//! Splits a soup's live cells into clusters, from which `super::ash_prover` proves that the soup
+//! has settled.
 //!
 //! Two cells are *within reach* if they are at most [`INTERACTION_DISTANCE`] (2) cells apart, so
 //! that they share a neighbor. A *cluster* is a group of cells that are connected by being within
@@ -93,6 +94,7 @@ impl Clusters {
         boards.for_each_strip(board, bounds, |strip_corner, rows| {
             self.strip.clear();
             self.strip.extend(rows);
+            // Pad both buffers, because `take_first_cluster` reads past a cluster's last row.
             self.strip.extend([0; MIN_SHAPE_ROWS + REACH_ROWS]);
             self.extracted.resize(self.strip.len() + REACH_ROWS, 0);
             let mut top = 0;

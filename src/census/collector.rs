@@ -1,10 +1,11 @@
-//! Adds the workers' tallies to the census, and measures the lifespans of the longest-lived soups.
+//! Adds the workers' *tallies* (the results of their latest soups) to the census, and measures the
+//! lifespans of the longest-lived soups.
 //!
 //! A census lists the few soups with the longest lifespans (the generations that they took to
-//! settle). A worker knows only an upper bound on a soup's lifespan, and finding the exact value
-//! takes [`settle`], which is slow. So a soup whose bound is high enough for the list *waits*
-//! outside the census. From time to time the waiting soups are measured, highest bound first, and
-//! those whose bounds are then too low for the list are added unmeasured.
+//! settle). A worker knows only an upper bound on a soup's lifespan, `settled_by`. *Measuring* the
+//! exact value takes [`settle`], which is slow. So a soup whose bound is high enough for the list
+//! *waits* outside the census. From time to time the waiting soups are measured, highest bound
+//! first, and those whose bounds are then too low for the list are added to the census unmeasured.
 //!
 //! If a search is stopped while a soup still needs measuring, that soup is left out of the census,
 //! as if it had not been run.

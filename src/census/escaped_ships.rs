@@ -1,4 +1,5 @@
-//! Takes ships that are flying away from a soup off its board, and tracks them by arithmetic.
+//! Finds the ships that are flying away from a soup, removes them from its board, and tracks them
+//! by arithmetic.
 //!
 //! Many soups emit gliders, which would soon reach the edge of the fixed-size board. A ship that is
 //! alone moves predictably, so it does not need to be stepped. An escaped ship is *safe* for some
@@ -6,8 +7,8 @@
 //! cell per generation). A ship that is not safe for the next round (the 24 generations by which
 //! boards advance) is put back on the board. So the result is always exact.
 //!
-//! Ships are searched for in the board's *outlying groups*: cells that a wide empty gap separates
-//! from the rest of the soup.
+//! Ships are searched for in the board's *outlying groups*: groups of cells that are separated from
+//! the rest of the soup by a wide empty gap.
 
 use super::classifier::CHECK_INTERVAL;
 use crate::analysis::cell_list::{RuleSchedule, Time};
@@ -45,6 +46,7 @@ pub(super) struct ShipFinder<'a> {
 
 impl<'a> ShipFinder<'a> {
     pub(super) fn new(schedule: &'a RuleSchedule) -> Self {
+        // Each shape is run from time 0.
         Self { cache: OrbitCache::new(0, MAX_SHIP_PERIOD, schedule) }
     }
 
@@ -110,8 +112,8 @@ impl OffBoardShip {
         MovingBox { rect: rect.grown(1), velocity }.moved(Point::new(x, y))
     }
 
-    /// Returns whether the ship is safe for `generations` after `time` from the cells that are
-    /// within `bounds` at `time`, even if those spread at the speed of light.
+    /// Returns whether the ship stays safe from the cells that are within `bounds` at `time`, for
+    /// the next `generations`, even if those cells spread at the speed of light.
     fn is_safe_from(&self, bounds: Rect, time: Time, generations: u64) -> bool {
         let MovingBox { rect, velocity } = self.moving_box;
         // No ship is faster than light, so the gap is smallest at the end of the interval.
@@ -120,7 +122,8 @@ impl OffBoardShip {
         // `cells_away` cells in every `velocity.time` generations.
         let is_clear = |gap_at_escape: i64, cells_away: i64| {
             let gap_after_spread = gap_at_escape - (generations + INTERACTION_DISTANCE) as i64;
-            // The sum is the final gap, multiplied by `velocity.time` to avoid a division.
+            // The sum is by how much the final gap exceeds the interaction distance, multiplied by
+            // `velocity.time` to avoid a division.
             (cells_away >= 0) & (gap_after_spread * velocity.time + cells_away * travel_time > 0)
         };
         let [dx, dy] = velocity.cells;
@@ -161,9 +164,9 @@ impl OffBoardShips {
         self.ships.iter().map(move |escaped| escaped.cells_at(time))
     }
 
-    /// Takes the ships that are leaving off the board, and puts back any that are not safe. Returns
-    /// whether the soup fits on the board for another round. `outline` is the board's current
-    /// outline.
+    /// Removes the departing ships from the board, and puts back any that are not safe. Returns
+    /// whether the soup fits on the board for another round. `outline` says where the board's live
+    /// cells currently are.
     pub(super) fn update(
         &mut self,
         boards: &mut SoupBoards,
@@ -191,7 +194,7 @@ impl OffBoardShips {
         }
         // The soup is about to outgrow its board. Ships that follow each other closely leave no
         // gap, so they are in no outlying group. Searching all the cells for them is slow, but far
-        // faster than running the soup in a universe.
+        // faster than moving the soup to a general-purpose `Universe`.
         let outline = boards.outline(board);
         if outline.population > MAX_POPULATION_AT_EDGE {
             return Ok(false);
@@ -222,7 +225,8 @@ impl OffBoardShips {
             unsafe_ships.fold(bounds, |all, escaped| all.hull(escaped.moving_box_at(time).rect));
         let spare_cells =
             SoupBoards::safe_area().width().checked_sub(needed.width().max(needed.height()))?;
-        // Moving is worthwhile only if the soup can then spread on both sides for a round.
+        // Moving is worthwhile only if the soup can then spread on both sides for a round, at one
+        // cell per generation.
         if spare_cells < TWO_ROUNDS.into() {
             return None;
         }
@@ -255,7 +259,8 @@ impl OffBoardShips {
     ) -> bool {
         self.safe_until = time;
         while let Some(bounds) = outline.bounds() {
-            // If everything is safe for two rounds, the next update can be skipped.
+            // If everything is safe for two rounds, the next update can be skipped. The safe area
+            // already allows for one round of growth.
             if self.ships.iter().all(|escaped| escaped.is_safe_from(bounds, time, TWO_ROUNDS))
                 && SoupBoards::safe_area()
                     .contains_rect(bounds.grown(TWO_ROUNDS - SoupBoards::ROUND_GENERATIONS))

@@ -2,12 +2,12 @@
 //!
 //! The form has three fields: `version`, `census` and `checksum`. A corrupted count would look as
 //! plausible as a correct one, so `checksum` holds the first 8 bytes of a SHA-256 hash of `census`,
-//! written as JSON with no spaces.
+//! written as JSON with no spaces. From version 2 on, the version number is hashed in front of it.
 //!
 //! The version says where the soups come from:
 //!
-//! 1. From a seed, with the bits of each row laid from left to right.
-//! 2. From a seed, with the bits of each row laid from right to left.
+//! 1. From a seed, whose hash fills each row of a soup from left to right.
+//! 2. From a seed, whose hash fills each row of a soup from right to left.
 //! 3. From the user's own patterns.
 //!
 //! Most rules use version 1, so release 1 of this crate can still read their files. That release
@@ -65,12 +65,14 @@ struct Contents {
     /// The rule is kept as text, so that the checksum does not depend on how a release spells it.
     rule: String,
     symmetry: String,
+    /// The seed or, in a census of the user's own patterns, the census's name.
     seed: String,
     /// The soups that have been run: for each range, its first number and the number after its
     /// last.
     ranges: Vec<[Count; 2]>,
     /// The entry for each kind of object, by apgcode.
     objects: BTreeMap<String, StoredEntry>,
+    /// The numbers of the soups that could not be proved to settle or to grow linearly.
     undecided: Vec<Count>,
     /// The longest-lived soups, as pairs of soup number and lifespan.
     longest: Vec<[Count; 2]>,
@@ -129,8 +131,8 @@ impl Contents {
             PATTERNS_VERSION => Census::of_patterns(self.rule.parse()?, self.seed)?,
             _ => Census::new(self.rule.parse()?, self.symmetry.parse()?, self.seed)?,
         };
-        // Release 1 laid bits from left to right under every rule. An empty census has no such
-        // soups yet, so it can keep the order that suits its rule.
+        // Release 1 filled rows from left to right under every rule. If the census has run no soups
+        // yet, it can keep the order that suits its rule.
         if version == LEFT_TO_RIGHT_VERSION && !self.ranges.is_empty() {
             census.spec.order = BitOrder::LeftToRight;
         }

@@ -7,7 +7,7 @@
 //! and spaceships that never interact again. The generation at which that happens is the soup's
 //! *lifespan*. A *census* runs millions of soups and counts how often each kind of object occurs in
 //! the ash, which is how rare objects are found. Each kind is named by its *apgcode*, a text that
-//! encodes its cells: the block is `xs4_33`.
+//! encodes its cells: the 2x2 block is `xs4_33`.
 //!
 //! Soups are numbered. The cells of a soup come from a hash of a *seed* text and the soup's number,
 //! as in apgsearch, the search program whose results the Catagolue database collects. So any soup
@@ -130,7 +130,8 @@ pub struct Census {
     done: SoupRanges,
     /// The entry for each kind of object, by apgcode.
     entries: BTreeMap<String, CensusEntry>,
-    /// The numbers of the soups that were proved neither to settle nor to grow linearly.
+    /// The numbers of the soups with no proof that they settle, and no proof that they grow
+    /// linearly.
     undecided: BTreeSet<u64>,
     longest: LongestLived,
 }
@@ -352,8 +353,8 @@ impl Census {
     pub fn speed(&self, entry: &CensusEntry) -> Option<Speed> {
         let period = entry.period().filter(|_| entry.kind() == Some(ObjectKind::Spaceship))?;
         let ship = entry.apgcode.parse::<Pattern>().ok()?.with_rule(self.rule()).ok()?;
-        // The period comes from the apgcode, so it is capped at the generation limit of a search's
-        // analyses.
+        // The apgcode may claim any period, so the run is capped at the generation limit of a
+        // search's analyses.
         let generations = period.min(MAX_ANALYSIS_GENERATIONS);
         let analyzer = Analyzer::new().threads(1).generations(generations);
         match analyzer.identify(&ship) {
@@ -362,8 +363,8 @@ impl Census {
         }
     }
 
-    /// Returns the numbers of the soups that were proved neither to settle nor to grow linearly, in
-    /// order. No object in those soups is counted.
+    /// Returns, in order, the numbers of the soups with no proof that they settle, and no proof
+    /// that they grow linearly. No object in those soups is counted.
     pub fn undecided(&self) -> impl ExactSizeIterator<Item = u64> {
         self.undecided.iter().copied()
     }

@@ -31,6 +31,7 @@ pub(super) struct BoardSoup<'a> {
     pub(super) boards: &'a SoupBoards,
     /// The index of the soup's board in `boards`.
     pub(super) board: usize,
+    /// The population and the rough extent of the cells on the board.
     pub(super) outline: &'a Outline,
     pub(super) escaped_ships: &'a OffBoardShips,
     /// The generations that the soup has run, which determine where its escaped ships are.

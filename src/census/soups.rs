@@ -39,12 +39,14 @@ impl SoupSource<'_> {
         Some(pattern)
     }
 
-    /// Returns a soup as a pattern. A given pattern that is far from the origin is moved there.
+    /// Returns a soup as a pattern. A given pattern that is far from the origin is moved to the
+    /// origin.
     pub(super) fn pattern(&self, soup: u64, settings: &AnalysisSettings) -> Result<Pattern> {
         let Some(pattern) = self.given(soup) else {
             let cells = self.spec.centered_cells(soup);
             return settings.pattern(self.spec.rule.clone(), cells, Count::ZERO);
         };
+        // "counted" goes into an error message, as in "cannot be counted".
         let moved = settings.moved_near_origin(pattern, "counted")?;
         Ok(moved.map_or_else(|| pattern.clone(), |(moved_pattern, _old_bounds)| moved_pattern))
     }

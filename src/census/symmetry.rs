@@ -79,8 +79,8 @@ impl BitOrder {
                 (0..1 << 9).all(mirror_has_same_result)
             }
             Family::Range(range) => range.neighbors.is_own_mirror_image(),
-            // A table may have too many neighborhoods to compare, and apgsearch's order is always
-            // right.
+            // A rule table may have too many neighborhoods to compare, so it gets apgsearch's
+            // order, which is correct under any rule.
             Family::Table(_) => false,
         };
         if is_symmetric { Self::LeftToRight } else { Self::RightToLeft }
@@ -116,7 +116,8 @@ impl Symmetry {
         ) -> Symmetry {
             Symmetry { name, layout: SoupLayout::Quadrants { fills, axes_between_cells } }
         }
-        // Where the center of symmetry is: in the middle of a cell, on its side, or at its corner.
+        // Where the center of symmetry is: in the middle of a cell, in the middle of a cell's side,
+        // or at a cell's corner.
         let cell = [false, false];
         let side = [true, false];
         let corner = [true, true];
@@ -233,7 +234,7 @@ impl Symmetry {
             }
         }
         if order == BitOrder::RightToLeft {
-            // Mirror the soup within its own columns.
+            // Flip the soup left to right, about its own middle.
             let left_plus_right = match self.layout {
                 SoupLayout::Rows(width) => width as i64 - 1,
                 SoupLayout::Quadrants { axes_between_cells: [between_columns, _], .. } => {

@@ -1,6 +1,7 @@
 //! The results that one worker of a census search has gathered since it last submitted them.
 //!
-//! Counting in a private tally means that workers seldom need the lock on the shared census.
+//! Counting in a private tally means that workers seldom need the lock on the shared census. Each
+//! soup is identified by its number in the search, a `u64`.
 
 use super::{Census, CensusEntry};
 use crate::analysis::object::Object;
@@ -35,8 +36,10 @@ pub(super) struct SoupTally {
     kinds: HashMap<String, KindId>,
     /// The count and the sample soups of each kind, indexed by [`KindId`].
     pub(super) entries: Vec<CensusEntry>,
-    /// The numbers of the soups that `entries` count, and of the undecided soups.
+    /// The soups that need no more work: those that are counted in `entries`, and the undecided
+    /// ones.
     done: Vec<u64>,
+    /// The soups whose outcome is [`SoupOutcome::Undecided`].
     undecided: Vec<u64>,
     /// The soups that are not counted yet, because their lifespans may have to be measured first.
     pub(super) settled: Vec<SettledSoup>,
@@ -61,8 +64,8 @@ impl SoupTally {
         self.done.len() + self.settled.len()
     }
 
-    /// Records the outcome of a soup. A settled soup is only listed: the collector decides when to
-    /// [count](Self::count) it.
+    /// Records the outcome of a soup. A settled soup is only added to `settled`, and
+    /// `super::collector` decides when to [count](Self::count) it.
     pub(super) fn add(&mut self, soup: u64, outcome: SoupOutcome) {
         match outcome {
             SoupOutcome::Settled { objects, settled_by } => {

@@ -1,15 +1,16 @@
-//! The parts of a [`Census`](super::Census): an entry for each kind of object, the list of the
-//! soups that took longest to settle, and the set of the soup numbers that have been run.
+//! The parts of a [`Census`](super::Census): an entry for each distinct object, the list of the
+//! soups that took longest to settle, and the set of the soups that have been run. A *soup* is a
+//! starting pattern, usually random, and is identified by a number.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::analysis::ObjectKind;
 
-/// The most soup numbers that are kept as samples for each kind of object.
+/// The most soup numbers that one entry keeps as samples.
 const MAX_SAMPLES: usize = 5;
 
-/// One kind of object in a [`Census`](super::Census), with how often and where it was found.
+/// One distinct object in a [`Census`](super::Census), with how often and where it was found.
 ///
 /// ```
 /// use sparselife::analysis::{Census, ObjectKind, Search};
@@ -85,7 +86,7 @@ impl CensusEntry {
         self.count
     }
 
-    /// Returns the lowest few numbers of the soups that contained this object, in order.
+    /// Returns the numbers of the lowest-numbered few soups that contained this object, in order.
     pub fn samples(&self) -> &[u64] {
         &self.samples
     }

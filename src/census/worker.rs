@@ -1,10 +1,13 @@
 //! The loop that each thread of a census search runs.
 //!
-//! A worker takes soup numbers from a shared queue, and puts each soup on a free board (a
-//! fixed-size square of cells). It advances all its boards together by a round of 24 generations,
-//! and then asks its classifier whether each soup has an outcome yet. Outcomes go into the worker's
-//! tally, which it submits from time to time to be added to the census. The parent module explains
-//! the whole algorithm, including escaped ships.
+//! A census runs many random starting patterns, called *soups*, and counts the objects that they
+//! leave. A worker takes soup numbers from a shared queue, and puts each soup on a free *board* (a
+//! fixed-size square of cells). It advances all its boards together by a *round* of 24 generations,
+//! and then asks its classifier whether each soup has an outcome yet. A soup that outgrows its
+//! board moves to a `Universe`, which has no fixed size.
+//!
+//! Outcomes go into the worker's *tally*, which it submits from time to time to be added to the
+//! census. The parent module explains the whole algorithm, including escaped ships.
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -31,8 +34,8 @@ const MAX_SOUPS_PER_TALLY: usize = 1024;
 /// The cost of making a soup and later clearing its board.
 const SOUP_WORK: Work = 3_000;
 
-/// The approximate cost of one live cell from one check to the next, for a soup that runs in a
-/// universe.
+/// The approximate cost of one live cell between two of the classifier's checks, for a soup that
+/// runs in a universe.
 const UNIVERSE_CELL_WORK: Work = 20;
 
 /// The numbers of the soups that no worker has taken yet. The ranges are stored in reverse order,
@@ -91,6 +94,8 @@ pub(super) fn run_worker(
         if is_finished {
             return Ok(());
         }
+        // The tally has just been submitted, so it can be cleared if it has too many kinds of
+        // object.
         worker.classifier.limit_kinds();
     }
 }
@@ -143,6 +148,8 @@ impl SoupWorker<'_> {
         self.classifier.effort.meter.spend(SOUP_WORK)?;
         if let Some(rows) = self.soups.square_rows(soup) {
             self.boards.set_center_square(board, rows);
+            // The default `InitialCells` will do, since the record takes only its radius and its
+            // generations, which are 0 for such a soup.
             self.running_soups[board] =
                 Some((SoupRecord::new(soup, &InitialCells::default()), OffBoardShips::default()));
             return Ok(());

@@ -3,6 +3,9 @@
 //!
 //! It serves as an independent reference for the fast engines. `step` has the algorithm, `stepper`
 //! lets a universe use the board as its engine, and `cross_check` compares other engines with it.
+//!
+//! A *wall* is an edge of the grid that is not joined to another edge. *B0* is birth on zero
+//! neighbors, which makes empty space come alive.
 
 #[cfg_attr(not(test), deny(clippy::disallowed_methods))]
 mod cross_check;

@@ -1,7 +1,8 @@
 //! Lets a universe use the dense board as its engine, by implementing [`Stepper`].
 //!
-//! Every engine reports and accepts the cells that differ from the background, but the board stores
-//! actual states. This module converts between the two.
+//! The *background* is the state of empty space, which is alive in some generations under a B0
+//! rule. Every engine reports and accepts the cells that differ from the background (the
+//! *foreground*), but the board stores actual states. This module converts between the two.
 
 use memchr::{memchr, memchr_iter, memrchr};
 

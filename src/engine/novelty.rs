@@ -1,9 +1,10 @@
-//! Estimates *novelty*: the fraction of the tiles that a tile engine advances whose cells it has
-//! not seen recently.
+//! Estimates *novelty*: how often a tile engine advances a tile whose contents it has not seen
+//! recently, as a fraction of all the tiles that it advances. A *pass* is one sweep of the engine
+//! over its active tiles.
 //!
-//! HashLife would have cached the results for the other tiles, so the `auto` engine uses this to
-//! decide whether to try HashLife. The estimate comes from hashing a sample of the tiles into a
-//! small table of fingerprints.
+//! HashLife would have cached the results for the tiles that repeat, so the `auto` engine uses the
+//! novelty to decide whether to try HashLife. The estimate comes from hashing a sample of the tiles
+//! into a small table of fingerprints.
 
 use crate::base::hash_of;
 

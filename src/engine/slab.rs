@@ -127,8 +127,9 @@ impl<T: Zeroable> Slab<T> {
     /// Returns the bytes to count against the memory cap for a slab that is being filled, of which
     /// the first `len` values have been touched.
     ///
-    /// Once a large slab on the heap is three quarters full, this includes its next doubling. The
-    /// budget is then checked before that allocation happens.
+    /// On a system without growable memory maps, this includes the next doubling of a large slab
+    /// once that slab is three quarters full. The budget is then checked before that allocation
+    /// happens.
     pub(super) fn bytes_touching(&self, len: usize) -> u64 {
         let bytes = self.resident_bytes(len);
         let will_double = bytes >= MIN_MAP_BYTES as u64 / 2 && len > self.capacity / 4 * 3;
@@ -187,8 +188,8 @@ impl<T: Zeroable> Slab<T> {
                 values.try_reserve_exact(capacity - values.len()).map_err(out_of_memory)?;
                 values.resize_with(capacity, T::zeroed);
             }
-            // Shrinking copies to a new `Vec`, because `Vec::shrink_to` aborts if the allocation
-            // fails.
+            // To shrink, move the values to a new `Vec`, because `Vec::shrink_to` aborts if the
+            // allocation fails.
             _ => {
                 let mut values = Vec::new();
                 values.try_reserve_exact(capacity).map_err(out_of_memory)?;

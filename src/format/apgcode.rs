@@ -5,11 +5,11 @@
 //! 12 xs6_696/b36s23 # a count, a code, a rule and a remark
 //! ```
 //!
-//! The prefix is `xs` and the population for a still life, or `xp` (oscillator) or `xq` (spaceship)
-//! and the period. After the `_` come the cells, in strips five rows tall. Each character from `0`
-//! to `v` is one column of a strip, as a base-32 digit with the top cell in its lowest bit. `w`
-//! stands for two empty columns, `x` for three, and `y` with a base-36 digit n for 4 + n. `z`
-//! starts the next strip.
+//! A code starts with a prefix: `xs` for a still life, followed by its population, or `xp` for an
+//! oscillator or `xq` for a spaceship, followed by its period. After the `_` come the cells, in
+//! strips five rows tall. Each character from `0` to `v` is one column of a strip, as a base-32
+//! digit with the top cell in its lowest bit. `w` stands for two empty columns, and `x` for three.
+//! `y` followed by a base-36 digit n stands for 4 + n of them. `z` starts the next strip.
 //!
 //! Codes that start with `yl`, `ov` or `zz` are recognized, but encode no cells.
 

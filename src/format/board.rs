@@ -8,7 +8,8 @@
 //! ```
 //!
 //! A *mark* is the character that stands for one cell. A *title* is a line of words above the rows
-//! that has no comment sign. A *block* is one picture of a Life 1.05 file, placed by a `#P` line.
+//! that has no comment sign. The *head* is all the comments and titles above the rows. A *block* is
+//! one picture of a Life 1.05 file, placed by a `#P` line.
 //!
 //! `io::grid` splits the text into titles, comments and rows. This module decides which marks are
 //! live cells, or passes the rows to `dblife` or `coordinates` if they are in one of those formats.
@@ -57,7 +58,8 @@ pub(super) fn read(
 }
 
 /// Returns a more helpful error than `error` if `text` seems to be a forum post or a list of
-/// apgcodes. Text in no other format is read as a board, so the board's error may be misleading.
+/// apgcodes. Any text whose format is not recognized ends up being read as a board, so `error` may
+/// be misleading.
 fn clearer_error(text: &Line<'_>, error: &Error) -> Option<Error> {
     if error.kind() != ErrorKind::Parse || error.remedy().is_some() || is_second_board(error) {
         return None;
@@ -109,8 +111,8 @@ fn read_text(
         let no_cells = || malformed("no pattern found: the file has only comments, and no cells");
         return Err(grid.titles.first().map_or_else(no_cells, prose_error));
     };
-    // Under a `#` comment, a line of only `#` could be a comment too, unless it is as wide as the
-    // next row.
+    // Below a `#` comment, a first row made only of `#` could be another comment (a banner), unless
+    // it is as wide as the next row.
     let is_banner = first_row.text().chars().all(|mark| mark == '#')
         && grid
             .sample
@@ -123,8 +125,8 @@ fn read_text(
     if is_banner && follows_hash_comment {
         return Err(first_row.start.attach_to(comment_or_row_error()));
     }
-    // An array's own comments are not kept, which matters only to a save that would replace the
-    // file.
+    // Comments within an array are not kept. That matters only if a save would replace the file,
+    // and `skips_cells` is set when the file is read to check such a save.
     let has_comment = |marker: &&str| grid.bracket.is_some() && grid.body().contains(marker);
     if board.builder.reader.skips_cells && ["//", "/*", "# "].iter().any(has_comment) {
         board.builder.warn(WarningKind::Ignored, "the comments within the array are not kept");

@@ -1,5 +1,5 @@
 //! Reads lists of coordinates that lack the `#Life 1.06` line, and distinguishes them from grids of
-//! 0 and 1.
+//! 0 and 1. Here are three such lists, side by side:
 //!
 //! ```text
 //! 1 0        row,col        [(1, 0), (2, 1)]
@@ -128,8 +128,9 @@ pub(super) fn is_list(grid: &TextGrid<'_>, builder: &DocumentBuilder<'_>) -> Res
     }
     let is_labeled_as_list =
         is_y_first(header).is_some() || comments.iter().any(|comment| is_format_name(comment));
-    // The numbers 0 and 1 are cells if they are quoted, as this library writes a CSV of two
-    // columns, or if the header names other columns, or if some row is not a pair.
+    // The numbers 0 and 1 are a grid's cells in three cases: they are quoted (which is how this
+    // library writes a CSV of two columns), the header names columns other than x and y, or some
+    // row is not a pair.
     let is_clearly_grid = first.raw.starts_with('"')
         || is_other_header(grid, header)
         || grid.sample.iter().any(|row| pair(row).is_none());
@@ -170,7 +171,7 @@ pub(super) fn read(grid: &TextGrid<'_>, mut builder: DocumentBuilder<'_>) -> Res
     let header = find_header(grid, &builder).to_owned();
     let comments = &mut builder.document.comments;
     let y_first = is_y_first(&header);
-    // The user or a `# Life 1.06` line has said that every pair is a cell.
+    // Whether the user or a `# Life 1.06` line has said that every pair is a live cell's position.
     let is_declared_list =
         builder.reader.reading.is_some() || comments.iter().any(|comment| is_format_name(comment));
     // The format's name is not kept as a comment, and neither is a title that names x and y.
@@ -198,12 +199,13 @@ pub(super) fn read(grid: &TextGrid<'_>, mut builder: DocumentBuilder<'_>) -> Res
             }
             GridItem::Row(row) | GridItem::Blank(row) => row,
         };
-        let [x, y] = two_fields(&row.raw, grid.separator).ok_or_else(|| {
+        let [left, right] = two_fields(&row.raw, grid.separator).ok_or_else(|| {
             let cause =
                 "expected a pair of two coordinates with the file's one separator, but found";
             row.error(row.text(), format!("{cause} {}", quoted(row.text())))
         })?;
-        let pair = [whole_number(&row, x, grid.separator)?, whole_number(&row, y, grid.separator)?];
+        let pair =
+            [whole_number(&row, left, grid.separator)?, whole_number(&row, right, grid.separator)?];
         last_pair = Some((pair, row.start));
         if first_pair.is_some() {
             min_value = min_value.min(pair[0]).min(pair[1]);

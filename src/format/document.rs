@@ -69,9 +69,10 @@ impl Document {
         &self.comments
     }
 
-    /// Returns the box that the file declares: the rows and columns of a typed board, or the size
-    /// in an RLE header, placed where the cells start. It need not match the live cells. It is
-    /// `None` if the file has no such box, a side is 0, or the box reaches beyond `i64`.
+    /// Returns the box that the file declares: the rows and columns of a picture, a grid or an
+    /// array, or the size in an RLE header, placed where the cells start. It need not match the
+    /// live cells. It is `None` if the file has no such box, a side is 0, or the box reaches beyond
+    /// `i64`.
     ///
     /// ```
     /// let document: sparselife::Document = "x = 5, y = 4\n3o!".parse()?;
@@ -130,14 +131,15 @@ impl Document {
         Self { comments: lines, ..self }
     }
 
-    /// Sets the [declared box](Self::declared_box). RLE, CSV and arrays save that box, if it holds
-    /// every cell and lies within the rule's grid.
+    /// Sets the [declared box](Self::declared_box). The RLE, CSV and array formats store that box,
+    /// if it holds every cell and lies within the rule's grid.
     pub fn with_declared_box(self, declared_box: impl Into<Option<Rect>>) -> Self {
         Self { declared_box: declared_box.into(), ..self }
     }
 
-    /// Turns the [declared box](Self::declared_box) into a bounded grid with walls. Bounded grids
-    /// are centered on the origin, so the box and its cells move there.
+    /// Turns the [declared box](Self::declared_box) into a bounded grid with walls, which means
+    /// that its edges are not joined. Bounded grids are centered on the origin, so the box and its
+    /// cells move there.
     ///
     /// ```
     /// use sparselife::{Document, Format, Universe};
@@ -153,7 +155,8 @@ impl Document {
     /// ```
     ///
     /// # Errors
-    /// If there is no such box, a cell is outside it, or the rule cannot have a grid of that size.
+    /// If there is no declared box, a cell is outside it, or the rule cannot have a grid of that
+    /// size.
     pub fn with_walls(self) -> Result<Self> {
         self.on_declared_box(Rule::with_walls)
     }

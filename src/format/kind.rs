@@ -11,7 +11,7 @@ use crate::format::io::{is_stream, wants_gzip};
 
 /// A format of pattern files. It prints and parses as its name on the command line.
 ///
-/// Reading needs no format: the content decides. Any format may be wrapped in gzip.
+/// A file's format is detected from its content when it is read. Any format may be wrapped in gzip.
 ///
 /// ```
 /// use sparselife::Format;
@@ -160,8 +160,8 @@ impl FromStr for Format {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reading {
-    /// Each character or number is a cell. In a picture that has no character for dead cells, each
-    /// space is a dead cell.
+    /// The file is a picture or a table, with one character or number for each cell. If a picture
+    /// has no mark for dead cells, such as `.`, its spaces are taken as dead cells.
     Grid,
     /// Each pair of numbers is the x and y of a live cell.
     Coordinates,

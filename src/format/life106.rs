@@ -8,7 +8,7 @@
 //! 1 0
 //! ```
 //!
-//! A list of cells that lacks the `#Life 1.06` line is read by `coordinates`.
+//! A list of cells that lacks the `#Life 1.06` line is read by the `coordinates` module.
 
 use std::io::Write;
 
@@ -31,6 +31,7 @@ pub(super) fn read(source: &mut Source<'_>, mut builder: DocumentBuilder<'_>) ->
         limits.check(Limit::Cells, cell_count).and_then(|()| cells.push_cell(cell))
     };
     loop {
+        // `peek(1)` returns all the buffered bytes, after reading more if there are none.
         while let Some((cell, length)) = parse_simple_line(source.peek(1)?) {
             cell_count += 1;
             push(cell, cell_count)?;

@@ -49,9 +49,9 @@ pub(super) fn read(source: &mut Source<'_>, mut builder: DocumentBuilder<'_>) ->
     builder.finish(cells, Format::MCell)
 }
 
-/// Returns the shift that centers the cells on `board`. As in Golly, the runs start in the board's
-/// top-left corner, and then move by half of the space that the live cells' bounding box, `cells`,
-/// leaves free.
+/// Returns the shift that centers the cells on `board`. As in Golly, the pattern is first put in
+/// the board's top-left corner. It then moves by half of the space that the live cells' bounding
+/// box, `cells`, leaves free, rounded up.
 fn centering_shift(board: Rect, cells: Bounds) -> [Coordinate; 2] {
     let shift = |corner: i64, board_side: u128, cells_side: Count| {
         let free_space_plus_one = Coordinate::from(board_side + 1) - cells_side.into();
@@ -73,6 +73,7 @@ fn read_runs<'a>(
     let mut settings = McellSettings::default();
     // The decoder of runs and its state mapping, which are created at the first `#L` line.
     let mut decoding = None;
+    // Whether any cell so far is in a state above 1 (`A`).
     let mut has_higher_states = false;
     while let Some(line) = source.next_line()? {
         let Some((tag, value)) = split_keyword(&line) else {
@@ -213,6 +214,7 @@ impl McellSettings {
             "WRAP" => return Err(line.error(value, "#WRAP must be 0 or 1")),
             // `.` and the single letters `A` to `X` cover only 25 states.
             "CCOLORS" => self.has_many_colors = value.parse().is_ok_and(|colors: u32| colors > 25),
+            // These lines hold comments, the name, the author or an embedded rule table.
             "" | "C" | "CXRLE" | "D" | "N" | "O" => builder.add_hash_line(line)?,
             "DIV" => {
                 let is_active =
@@ -279,11 +281,12 @@ impl McellSettings {
             let written = builder.allow_states_of(rule, place)?;
             states = match written.is_name() {
                 false => written.max_states().ok(),
-                // A rule that is not found yet may be embedded further on. If not, the error comes
-                // at the end.
+                // A failure to find the name is ignored here, because its table may be embedded
+                // further on in the file. If it is not, the error comes at the end.
                 true if builder.embedded.is_empty() => {
                     builder.find_rule(rule).ok().map(|rule| rule.states())
                 }
+                // The name may be that of an embedded table which is not completely read yet.
                 true => None,
             };
         }

@@ -5,7 +5,7 @@
 //! 1. `collection` finds where each pattern in the file starts and ends.
 //! 2. `read` detects the format of one pattern, with the help of `sniff`, and calls that format's
 //!    reader: `rle`, `macrocell`, `life106`, `mcell`, `apgcode`, `stored` (JSON) or `board`
-//!    (pictures, grids and the like).
+//!    (cells drawn as characters, CSV and the like).
 //! 3. The reader takes text from a [`Source`](crate::base::text::Source). It collects the cells in
 //!    a quadtree, usually through `rows`. Everything else, such as the rule and the comments, goes
 //!    into a `DocumentBuilder`, which builds the [`Document`].

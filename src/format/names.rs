@@ -1,10 +1,11 @@
-//! The common names of objects in Life, with their apgcodes. The census uses them to name what it
-//! finds, and `built_in` to turn a name into a pattern.
+//! The common names of objects in Life, with their *apgcodes*: the standard strings that identify
+//! objects, such as `xq4_153` for the glider. The census uses this list to name what it finds, and
+//! `built_in` uses it to turn a name into a pattern.
 
 /// Defines `FILES` and `name_of` from a list of apgcodes and names.
 ///
-/// The apgcode of a growing pattern does not encode its cells, so such an entry also has `from` and
-/// the RLE of a seed that becomes the pattern.
+/// The apgcode of a growing pattern does not encode its cells. Such an entry therefore ends with
+/// the word `from` and the RLE of a *seed*, which is a small pattern that evolves into it.
 macro_rules! objects {
     ($($code:literal $name:literal $(from $seed:literal)?),* $(,)?) => {
         /// Each name, and the text of a file that holds its object.

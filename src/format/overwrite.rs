@@ -24,9 +24,9 @@ use crate::base::{Error, ErrorKind, Limits, Remedy, Result};
 /// ```
 ///
 /// # Errors
-/// If the folder is missing or read-only, or `path` is a folder or a file that may not be replaced.
-/// A file may not be replaced if reading it skips some of its content, as with a file of several
-/// patterns.
+/// If the folder is missing or read-only, `path` is a folder, or `path` is a file that may not be
+/// replaced. A file may not be replaced if reading it skips some of its content, as with a file of
+/// several patterns.
 pub fn check_writable(path: impl AsRef<Path>) -> Result<()> {
     check_can_write_file(path.as_ref())?;
     replaceable_document(path.as_ref(), &Limits::default()).map(drop)
@@ -45,7 +45,8 @@ pub(crate) fn replaceable_document(path: &Path, limits: &Limits) -> Result<Optio
         return Err(overwrite_error(path, "a zip archive"));
     }
     let existing = match reader.open(path) {
-        // The file could be either a grid or a list of coordinates, so try both.
+        // The text is ambiguous between a grid of cells and a list of coordinates, so try both
+        // readings.
         Err(error) if error.remedy() == Some(Remedy::Reading) => {
             Reading::ALL.iter().find_map(|&reading| reader.clone().reading(reading).open(path).ok())
         }

@@ -28,7 +28,7 @@ pub(super) fn misread_warning(
     let is_range_rule = matches!(rule.family(), Family::Range(_));
     let is_too_large =
         is_range_rule && rule.bounds().is_some_and(|grid| grid.area() > GOLLY_MAX_GRID_CELLS);
-    let has_settings = rule != Rule::LIFE || !document.pattern().generation().is_zero();
+    let has_rule_or_generation = rule != Rule::LIFE || !document.pattern().generation().is_zero();
     match format {
         Format::Rle | Format::Macrocell if is_too_large => {
             Some("Golly cannot hold a grid as large as this under Larger than Life")
@@ -37,7 +37,7 @@ pub(super) fn misread_warning(
             Some("Golly cannot open macrocell under Larger than Life; it can open RLE")
         }
         Format::Rle | Format::Life106 if misplaced.is_some() => misplaced,
-        Format::Life106 if document.texts().any(has_digits) || has_settings => Some(
+        Format::Life106 if document.texts().any(has_digits) || has_rule_or_generation => Some(
             "LifeViewer would mistake the numbers in the comments, the rule or the generation \
              for cells",
         ),

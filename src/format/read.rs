@@ -1,9 +1,11 @@
 //! The public functions that read one pattern, and the code that detects a pattern's format and
 //! calls that format's reader.
 //!
-//! Every read goes through `collection`, which splits a file into patterns and calls
-//! [`read_pattern`] for each one that is needed. A *code block* is the part of a forum post between
-//! `[code]` and `[/code]`, or between Markdown fences.
+//! Every read goes through the `collection` module, which splits a file into patterns and calls
+//! [`read_pattern`] for each one that is needed.
+//!
+//! A *code block* is the part of a forum post between `[code]` and `[/code]`, or between Markdown
+//! fences. A *board* is a pattern that is written out row by row: a picture, a grid or an array.
 
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -70,7 +72,8 @@ impl Reader {
             AfterBlock::AnotherBlock => {
                 document.warn(WarningKind::Ignored, "only the first block of code is read")
             }
-            // The rest of a forum post matters only to a save that would replace it.
+            // The rest of a forum post matters only to a save that would replace it. A reader that
+            // skips cells is checking the file for such a save.
             AfterBlock::Text if self.skips_cells => {
                 document.warn(WarningKind::Ignored, "text follows the block of code")
             }
@@ -299,13 +302,13 @@ fn read_in_format(
     header: RleHeader,
     mut builder: DocumentBuilder<'_>,
 ) -> Result<Document> {
-    // A position above the cells is allowed for a typed board, and for RLE, which reads it from
-    // `header`.
+    // A `#` line before the cells may give the position of a plaintext board or of RLE. The RLE
+    // reader takes it from `header` itself.
     let board_position = header.position(&builder).filter(|_| format == Format::Plaintext).cloned();
     if board_position.is_none() {
         reject_conflicting_settings(format, &header, &builder)?;
     }
-    // The blanks before a typed board may be dead cells.
+    // The blanks before a board may be dead cells.
     if !matches!(format, Format::Plaintext | Format::Life105) {
         source.skip_blanks()?;
     }

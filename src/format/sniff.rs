@@ -1,4 +1,7 @@
 //! Detects a pattern's format from its first bytes, when no `#` line names the format.
+//!
+//! Most of the code distinguishes the *runs* of an RLE file that has no header, such as
+//! `bo$2bo$3o!`, from a *picture*, which draws each cell as one character.
 
 use super::{Format, apgcode, rle};
 use crate::base::Result;
@@ -21,7 +24,8 @@ const OTHER_FILE_TYPES: [(&[u8], &str); 11] = [
     (b"@RULE", "a rule file; open a pattern that names it as its rule"),
 ];
 
-/// How many characters of a line with a `$` must be valid for the line to count as RLE.
+/// If a line has a `$`, only this many characters at its start must be valid for it to count as
+/// RLE.
 const CHECKED_RUN_CHARS: usize = 4;
 
 /// The length above which a lone line of runs counts as RLE, even with no `$` or `!`.
@@ -61,13 +65,14 @@ fn is_runs(line: &[u8], bytes: &[u8]) -> bool {
     if !body.first().is_some_and(is_run_byte) || body.contains(&b'=') || !checked.all(is_run_byte) {
         return false;
     }
-    // A line with a `b` or a count cannot be a row of a picture. It also needs a `b` or an `o`, or
-    // it could be a title.
+    // A line with a `b` or a digit cannot be a row of a picture. To count as runs it must also have
+    // a `b` or an `o`, or it could be a title.
     let is_clearly_runs = line.iter().all(|byte| is_run_byte(byte) || *byte == b' ')
         && line.iter().any(|byte| b"bo".contains(byte))
         && line.iter().any(|byte| *byte == b'b' || byte.is_ascii_digit());
     let lines = bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_start);
     let mut lines = lines.filter(|line| !line.starts_with(b"#") && !line.starts_with(b"//"));
+    // The first line that has a `$`, which ends an RLE row, or a `!`, which ends the pattern.
     let first_row_end = lines.find(|line| line.iter().any(|byte| b"$!".contains(byte)));
     // `bytes` is only the start of the file, so a very long first row may not reach its `$` here.
     let is_one_long_row =

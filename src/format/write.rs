@@ -4,6 +4,8 @@
 //! Each of them first builds a `WritePlan`, which fails if the document does not fit the format or
 //! could not be read back under the same limits. The plan then calls the format's writer, and lists
 //! what the format lost.
+//!
+//! A file's *box* is the rectangle of cells that it lists, which is usually the bounding box.
 
 use std::borrow::Cow;
 use std::io::Write;
@@ -27,8 +29,8 @@ use crate::rule::Rule;
 
 impl Document {
     /// Saves to `path` in the format that its extension names, with gzip if it ends in `.gz`.
-    /// Returns a warning for each thing that the format cannot hold, and if other programs would
-    /// misread the file.
+    /// Returns a warning for each thing that the format cannot hold, and another if other programs
+    /// would misread the file.
     ///
     /// Only RLE, macrocell and JSON hold more than two states. They hold the text of a rule table
     /// too, so the file opens under the same rule on any machine.
@@ -147,8 +149,8 @@ impl Pattern {
     }
 }
 
-/// Returns whether `format` keeps the states, the rule and its table, the position, the generation
-/// and the text.
+/// Returns whether `format` keeps the states, the rule and its table, the position, the generation,
+/// and the name, author and comments.
 fn holds_everything(format: Format) -> bool {
     matches!(format, Format::Rle | Format::Macrocell | Format::Json)
 }
@@ -171,8 +173,8 @@ struct WritePlan<'a> {
     /// The folder that the file goes in, if known. A rule file there can affect how the rule must
     /// be saved.
     folder: Option<&'a Path>,
-    /// The box to write. It is `None` for macrocell and JSON, and for an empty pattern with no box
-    /// of its own.
+    /// The box to write. It is `None` for macrocell and JSON, and for an empty pattern that has no
+    /// [wider bounds](Self::wider_bounds).
     cell_box: Option<CellBox>,
     /// The nodes of 8x8 cells and smaller, if the format is macrocell in its multi-state layout.
     small_nodes: Option<SmallNodes>,
@@ -260,8 +262,9 @@ impl<'a> WritePlan<'a> {
         Ok(plan)
     }
 
-    /// Returns the box to write, or `None` if the pattern is empty and has no box of its own. Fails
-    /// if the box is too large for the format, or for a reader under `limits`.
+    /// Returns the box to write, or `None` if the pattern is empty and has no [wider
+    /// bounds](Self::wider_bounds). Fails if the box is too large for the format, or for a reader
+    /// under `limits`.
     fn find_cell_box(&self, limits: &Limits) -> Result<Option<CellBox>> {
         let pattern = self.document.pattern();
         let Some(bounds) = self.wider_bounds().or_else(|| pattern.occupied_bounds()) else {
@@ -304,8 +307,9 @@ impl<'a> WritePlan<'a> {
         Ok(Some(cell_box))
     }
 
-    /// Returns the declared box or the grid, if the format writes that in place of the bounding
-    /// box. It must hold every cell and lie within the grid.
+    /// Returns the document's [declared box](Document::declared_box) or the rule's grid, if the
+    /// format writes that in place of the bounding box. Returns `None` unless it holds every cell
+    /// and lies within the grid.
     fn wider_bounds(&self) -> Option<Bounds> {
         let document = &self.document;
         let rule = document.pattern().rule();

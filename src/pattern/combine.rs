@@ -346,7 +346,8 @@ pub(super) fn quadrants_in_padded_tree(tree: &Tree, level: u32, node: NodeId) ->
     }
     let mut quadrants = [EMPTY; 4];
     // Padding node n is in corner n - 1 of the root. Only its diagonally opposite quadrant, which
-    // touches the origin, has cells.
+    // touches the origin, has cells. That quadrant is what the same corner of the root would be if
+    // the root were padded only up to `level`.
     if let Some(corner) = (node as usize).checked_sub(1) {
         quadrants[3 - corner] = padded_root(tree, level)[corner];
     }

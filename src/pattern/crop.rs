@@ -36,8 +36,9 @@ impl Pattern {
         self.with_tree(self.cell_tree().map_planes(crop, allowance)?)
     }
 
-    /// Returns this pattern with every cell within `rect` set to state 0, including markings. This
-    /// costs a [`crop`](Self::crop) plus a pass over the quadtree's nodes.
+    /// Returns this pattern with every cell within `rect` set to state 0, including the dead cells
+    /// that a History or Super rule has marked. This costs a [`crop`](Self::crop) plus a pass over
+    /// the quadtree's nodes.
     ///
     /// ```
     /// use sparselife::{Pattern, Rect, Rule};

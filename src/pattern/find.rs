@@ -1,11 +1,11 @@
 //! Finds every occurrence of one pattern (the *needle*) in another, and copies a pattern to many
 //! positions.
 //!
-//! A set of positions is itself represented as the live cells of a pattern, so that any number of
-//! positions stay deduplicated. The work on the trees is done by [`sweep`](mod@super::sweep), which
-//! takes the small pattern as a *template*: a pair of trees, `[live cells, mask of the cells that
-//! must match]`, whose top-left *corner* is the cell (0, 1). Every pattern here must be on the
-//! unbounded plane.
+//! A set of positions is itself represented as the live cells of a pattern, so that a huge but
+//! regular set takes little memory. The work on the trees is done by [`sweep`](mod@super::sweep),
+//! which takes the small pattern as a *template*: a pair of trees,
+//! `[live cells, mask of the cells that must match]`, whose top-left *corner* is the cell (0, 1).
+//! Every pattern here must be on the unbounded plane.
 
 use super::combine::combine_trees;
 use super::states::StateTree;
@@ -24,8 +24,9 @@ impl Pattern {
     ///   without markings matches live cells in any state.
     /// - If `isolated` is true, the cells that touch the needle's live cells must be neither alive
     ///   nor boundary cells (state 6), except for the needle's own.
-    /// - The live cells of `dead` mark further cells with that same requirement. `dead` moves with
-    ///   the needle, and is ignored if the needle has no live cell.
+    /// - The live cells of `dead` mark further cells that must be neither alive nor boundary cells,
+    ///   again except for the needle's own. `dead` moves with the needle, and is ignored if the
+    ///   needle has no live cell.
     pub(crate) fn find_occurrences(
         &self,
         needle: &Self,

@@ -1,7 +1,8 @@
 //! Dilation: growing every live cell of a pattern into a square.
 //!
-//! A small pattern with a small radius is grown one 8x8 block at a time. Any other is grown by
-//! taking unions with moved copies of itself, which keeps the quadtree's deduplication.
+//! A small pattern with a small radius is grown one block at a time. A *block* is an 8x8 leaf of
+//! the quadtree, with its position. Any other pattern is grown by taking unions with moved copies
+//! of itself, which keeps the quadtree's deduplication.
 
 use super::shift::window_leaf;
 use super::tree::{Block, BlockWriter, Tree};
@@ -31,10 +32,11 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// If a cell would cross any other kind of edge of a bounded grid (growing does not wrap), or
-    /// the result would exceed the default limit on nodes or depth.
+    /// If a cell would cross an edge of a grid that has joins or an infinite side (growing does not
+    /// wrap), or the result would exceed the default limit on nodes or depth.
     pub fn grown(&self, radius: u64) -> Result<Self> {
         let allowance = &Allowance::unmetered(&Limits::default());
+        // Life serves only as a rule without a grid, so that the cells can be moved anywhere.
         let mut cells = Self::under_life(self.live.clone());
         if radius <= BLOCK_SIDE && self.live.root_level() <= MAX_BLOCKWISE_LEVEL {
             cells = Self::under_life(grown_by_blocks(&self.live, radius as usize, allowance)?);
@@ -77,6 +79,8 @@ impl Pattern {
 /// Grows each block horizontally and then vertically, into up to nine blocks. `radius` must be at
 /// most [`BLOCK_SIDE`].
 fn grown_by_blocks(tree: &Tree, radius: usize, allowance: &Allowance) -> Result<Tree> {
+    // `window_leaf` cuts 8x8 cells out of a 2x2 group of leaves. Only one row or one column of that
+    // group is needed here, so the other two leaves are empty.
     let across = |[west, east]: [u64; 2], column| window_leaf([west, east, 0, 0], [column, 0]);
     let down = |[north, south]: [u64; 2], row| window_leaf([north, 0, south, 0], [0, row]);
     let mut writer = BlockWriter::new(allowance);

@@ -56,11 +56,11 @@ impl Pattern {
     /// moved, rotated or flipped copy of the other. Two such patterns evolve in the same way.
     ///
     /// Only the rotations and flips that are symmetries of the rule are allowed. Life has eight, a
-    /// hexagonal rule has twelve, and a `MAP` rule may have none. None are allowed under a rule
-    /// table or on a triangular grid.
+    /// hexagonal rule has twelve, and a `MAP` rule may have none. Under a rule table or on a
+    /// triangular grid, a copy may only be moved.
     ///
-    /// The key includes every state, even markings. It depends on the generation only under a B0
-    /// rule that alternates between two different steps.
+    /// The key includes every state, even the markings of History and Super rules. It depends on
+    /// the generation only under a B0 rule that alternates between two different steps.
     ///
     /// ```
     /// use sparselife::Pattern;

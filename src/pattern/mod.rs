@@ -7,7 +7,7 @@
 //!
 //! A cell is *occupied* if it is not in state 0. Occupied cells are the same as live cells except
 //! under History and Super rules. Those add *markings* to a two-state rule: extra states that
-//! annotate cells, of which the even ones are dead.
+//! annotate cells. Under those rules, a cell in an even state is dead even if it is occupied.
 //!
 //! Many public operations have a crate-private counterpart that takes an [`Allowance`], such as
 //! [`Pattern::moved`] for [`Pattern::translate`]. Code that runs under a budget must call the
@@ -237,8 +237,9 @@ impl Pattern {
             return Self::from_tree(CellTree::TwoState(self.live.clone()), rule, self.generation());
         }
         if rule.family() == self.rule.family() && !rule.grid().is_bounded() {
-            // The same states exist and are alive, and no grid needs checking, so the trees can be
-            // reused. This shortcut matters because the workbench changes the rule of every part.
+            // Both rules have the same states and agree on which are alive, and no grid needs
+            // checking, so the trees can be reused. This shortcut matters because the `workbench`
+            // module changes the rule of every pattern that it places.
             return Ok(Self { rule, ..self.clone() });
         }
         Self::from_tree(self.cell_tree(), rule, self.generation())

@@ -58,6 +58,8 @@ pub(super) fn shift(
     // The top-left corner of the moved source, measured from that of the new root.
     let corner = [&margin + dx, &margin + dy];
 
+    // Measured from the corner of the moved source, the new root starts at `-corner`. The windows
+    // line up with the source's nodes at each level n for which 2^n divides that offset.
     let window_offset = &WindowOffset {
         offset: corner.each_ref().map(|start| -start),
         aligned_up_to: corner.each_ref().map(|start| start.trailing_zeros().unwrap_or(u64::MAX)),
@@ -162,7 +164,7 @@ impl<Q: Quadtree<Node = NodeId>> Shifter<'_, Q> {
     /// have equal cells.
     #[inline]
     fn cache_key(&mut self, level: u32, group: NodeGroup) -> Result<Quadrants> {
-        // The lowest level is never cached, so it needs no slow key.
+        // A `Memo` caches nothing at `MIN_ROOT_LEVEL`, so that level needs no slow key.
         match &mut self.visible_parts {
             Some(visible_parts) if level > MIN_ROOT_LEVEL => visible_parts.ids(level, group),
             _ => Ok(group.map(|node| node.unwrap_or(EMPTY))),

@@ -33,8 +33,8 @@ pub(super) enum SweepMode {
 /// Two trees: the cells that must be alive, and a mask of all the cells that must match. A cell
 /// that is only in the mask must be dead.
 ///
-/// The template's top-left *corner* is the cell (0, 1), so that the template lies entirely in the
-/// root's south-east quadrant.
+/// The template's top-left *corner* is the cell (0, 1). A root's south-east quadrant starts at that
+/// cell, so the whole template lies in that quadrant.
 pub(super) type Template<'a> = [&'a Tree; 2];
 
 /// The nodes that a template's two trees have at one position.
@@ -85,7 +85,8 @@ pub(super) fn sweep(
     }
     let mut result = [EMPTY; 4];
     for (index, quadrant) in result.iter_mut().enumerate() {
-        // When matching, a group starts one row and one column further on than when stamping.
+        // The group whose last node lies under this quadrant is the one for stamping. Matching
+        // needs the group whose first node does, which is one row and one column further on.
         let offset = if mode == SweepMode::Match { GRID_SIDE + 1 } else { 0 };
         let first = GRID_SIDE * (index / 2) + index % 2 + offset;
         let group = [0, 1, GRID_SIDE, GRID_SIDE + 1].map(|step| grid[first + step]);
@@ -124,7 +125,7 @@ impl Sweeper<'_> {
         result_quadrant: usize,
         template_quadrant: usize,
     ) -> Quadrants {
-        // Along one axis, gives the subgroup's first line in the 4x4 grid of those quadrants.
+        // Gives the subgroup's first column (or row) in the 4x4 grid of those quadrants.
         // Matching looks forward from the first node. Stamping looks back from the last.
         let start = |result: usize, template: usize| match self.mode {
             SweepMode::Match => result + template,
@@ -140,6 +141,7 @@ impl Sweeper<'_> {
 
     /// Returns the result node for a source `group` and a `piece` of the template, all of `level`.
     fn apply(&mut self, level: u32, group: Quadrants, piece: TemplateNodes) -> Result<NodeId> {
+        // An empty source cannot match live cells, and has no place to stamp them.
         if group == [EMPTY; 4] && piece[LIVE] != EMPTY {
             return Ok(EMPTY);
         }
@@ -196,8 +198,8 @@ impl Sweeper<'_> {
             })
         };
         if self.mode == SweepMode::Stamp {
-            // The group's last leaf starts at (8, 8). A window that starts (x, y) before that moves
-            // the source's cells by (x, y).
+            // The four leaves form a 16x16 square, in which the last leaf starts at (8, 8). Reading
+            // the 8x8 window at (8 - x, 8 - y) instead moves the source's cells by (x, y).
             return positions(live)
                 .fold(0, |cells, [x, y]| cells | window_leaf(leaves, [8 - x, 8 - y]));
         }

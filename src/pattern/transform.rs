@@ -113,8 +113,8 @@ impl Pattern {
         self.with_tree(self.cell_tree().moved(dx, dy, allowance)?)
     }
 
-    /// Returns this pattern moved right and down by `distance`, wrapping around a torus or around
-    /// the finite axis of a strip. Before the move, its cells must lie within `i64`.
+    /// Returns this pattern moved right and down by `distance`, wrapping around each finite axis of
+    /// its torus. Before the move, its cells must lie within `i64`.
     pub(crate) fn moved_wrapping(
         &self,
         distance: [BigInt; 2],
@@ -247,8 +247,9 @@ impl Pattern {
             return Ok(self.clone());
         }
         // The view pivots about the root's center, which is half a cell left of the cell (0, 0) and
-        // half a cell below it. That puts an axis off by one cell if it is swapped or negated, but
-        // not both, so the move corrects for that.
+        // half a cell below it. That leaves a coordinate off by one if the axes are swapped or that
+        // coordinate is negated, but the two errors cancel if both apply. The move corrects what
+        // remains.
         let correction = |negates| BigInt::from(u8::from(orientation.swaps_axes() != negates));
         let (dx, dy) = (correction(orientation.negates_x()), -correction(orientation.negates_y()));
         let orient_tree = |tree: &Tree| shift(&Oriented { tree, orientation }, &dx, &dy, allowance);

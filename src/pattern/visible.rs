@@ -1,4 +1,4 @@
-//! Cache keys for [moving a quadtree](super::shift) that ignore the cells which do not affect the
+//! Cache keys for [moving a quadtree](super::shift). A key ignores the cells that do not affect the
 //! result.
 //!
 //! A move builds each node of the result as a *window* onto a 2x2 group of source nodes, and caches
@@ -19,7 +19,7 @@ use crate::pattern::tree::{
 /// The offset of a window within its group of source nodes. It is the same for all windows of a
 /// level.
 pub(super) struct WindowOffset {
-    /// The x and y offsets. At level n, the offset is the remainder of these by 2^n.
+    /// The x and y offsets. At level n, only their remainders modulo 2^n apply.
     pub(super) offset: [BigInt; 2],
     /// For x and y, the highest level at which the offset is zero.
     pub(super) aligned_up_to: [u64; 2],
@@ -56,9 +56,9 @@ impl WindowOffset {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum VisibleLines {
     All,
-    /// The lines at and after the cut, as in the first node of a group.
+    /// The lines at and after the cut, as in the left or upper nodes of a group.
     FromCut,
-    /// The lines before the cut, as in the second node of a group.
+    /// The lines before the cut, as in the right or lower nodes of a group.
     BeforeCut,
 }
 
@@ -105,9 +105,9 @@ impl<'a, Q: Quadtree<Node = NodeId>> VisibleParts<'a, Q> {
         window_offset: &'a WindowOffset,
         allowance: &Allowance,
     ) -> Self {
-        // These limits can be lifted because a source node has at most eight partly visible forms
-        // (3x3 choices of `VisibleLines`, less the whole node), so the source's size bounds the
-        // work.
+        // The limits on nodes and depth can be lifted, because the source's size already bounds the
+        // work: a source node has at most eight partly visible forms (3x3 choices of
+        // `VisibleLines`, less the whole node).
         let allowance = &allowance.without(Limit::Nodes).without(Limit::Depth);
         Self {
             source,

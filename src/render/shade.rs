@@ -20,7 +20,8 @@ const SHADE_WORK_PER_PIXEL: u64 = 2;
 const FULL_SHADE_RMS_MULTIPLE: f64 = 2.5;
 
 /// Implements [`Viewport::draw_shaded`], charging the work to `meter`. `pixels` must have the
-/// viewport's size.
+/// viewport's size. `shades` holds the color for a pixel with no live cell, followed by the colors
+/// for increasing densities.
 pub(super) fn draw<P: Copy>(
     viewport: &Viewport,
     pattern: &Pattern,
@@ -58,7 +59,7 @@ pub(super) fn draw_from<P: Copy>(
     };
     let steps = between.len() as f32;
     for_each_shade(viewport, source, meter, |index, shade| {
-        // Round to the nearest of the shades after `dead`. The one past `between` is `live`.
+        // Round to the nearest color in the sequence of `between` followed by `live`.
         let lit = |shade: f32| *between.get((shade * steps + 0.5) as usize).unwrap_or(&live);
         pixels[index] = shade.map_or(dead, lit);
     })

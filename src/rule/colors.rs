@@ -10,7 +10,9 @@ const BACKGROUND: Color = [0x12, 0x17, 0x20];
 /// The default color of state 1.
 const LIVE: Color = [0x7f, 0xe7, 0xc4];
 
-/// The colors of the first and the last dying state. The states between them form a gradient.
+/// The colors of the first and the last *dying* state. Under Generations and Larger than Life,
+/// those are the states that a live cell passes through on its way to state 0. The colors of the
+/// other dying states form a gradient between these two.
 const DYING: [Color; 2] = [[0xf2, 0xc9, 0x4c], [0x7a, 0x2b, 0x4a]];
 
 /// The colors of states 2 to 6 of History and Super, whose meanings [`marked`](super::marked)
@@ -42,7 +44,7 @@ impl Rule {
             (_, 0) => BACKGROUND,
             (_, 1) => LIVE,
             (Family::Generations { .. } | Family::Range(_), _) => {
-                // The dying states are numbered from 2.
+                // The dying states run from 2 to `states - 1`, which are steps 0 to `states - 3`.
                 let last_step = self.states().saturating_sub(3);
                 interpolate_color(DYING, u16::from(state) - 2, last_step)
             }

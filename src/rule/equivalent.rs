@@ -1,4 +1,4 @@
-//! Detects a Golly rule table that behaves like a rule of another family, so that it can run on
+//! Detects a Golly rule table that behaves like a rule of another [`Family`], so that it can run on
 //! that family's faster engines.
 
 use super::table::GollyTable;
@@ -9,8 +9,8 @@ use super::{
 
 /// Returns the family that `table` can run as, if any.
 ///
-/// Every table of two states is a two-state rule. A table that is named LifeHistory, as one of
-/// Golly's is, runs as the built-in LifeHistory if the two [agree](agrees_on_sample).
+/// Every table of two states is a two-state rule. Golly also comes with a table named LifeHistory.
+/// A table of that name runs as the built-in LifeHistory if the two [agree](agrees_on_sample).
 pub(super) fn family_of(table: &GollyTable) -> Option<Family> {
     if table.states() == 2 {
         let next_state = |cells| next_state_of(table, &states_of_bits(cells)) == 1;
@@ -36,8 +36,8 @@ fn states_of_bits(cells: Neighborhood) -> StateNeighborhood {
 /// Returns whether `table` and `rule` give the same next state on a sample of neighborhoods.
 ///
 /// The sample has every arrangement of states 0 and 1. It also has, for each state of the center,
-/// one arrangement of each multiset of neighbor states. Testing all 7^9 arrangements would take
-/// seconds for each file that is opened.
+/// one arrangement of each multiset of neighbor states. Testing all 7^9 arrangements of
+/// LifeHistory's 7 states would take seconds for each file that is opened.
 fn agrees_on_sample(table: &GollyTable, rule: &Rule) -> bool {
     let agrees = |around: &StateNeighborhood| {
         next_state_of(table, around) == rule.next_state(around, &mut 0)

@@ -34,6 +34,7 @@ impl RuleError {
         let (kind, what) = match self {
             Self::Malformed(cause) => (ErrorKind::Parse, format!("is malformed: {cause}")),
             Self::Unsupported(what) => (ErrorKind::Unsupported, what),
+            // The caller reports a missing table itself, if the string is a valid name for one.
             Self::Unknown => (
                 ErrorKind::Unsupported,
                 "is not known, and cannot be the name of a rule file; such a name must not \

@@ -78,9 +78,9 @@ impl Grid {
         Rect::from_corners((left, top), (right, bottom))
     }
 
-    /// Returns the number of empty rows or columns between the box `cells` and the nearest edge of
-    /// a bounded grid. For that many generations, a rule of range 1 behaves as it does on the
-    /// unbounded plane.
+    /// Returns the number of empty rows or columns between the box `cells`, which must be inside
+    /// the grid, and the nearest edge of a bounded grid. For that many generations, a rule of range
+    /// 1 behaves as it does on the unbounded plane.
     pub(crate) fn clearance(&self, cells: &Bounds) -> Count {
         let rect = self.rect();
         let left_gap = &cells.x - &rect.left().into();
@@ -95,6 +95,7 @@ impl Grid {
             (0, _) => down,
             _ => across.min(down),
         };
+        // The box is inside the grid, so the gap is not negative.
         let (_sign, magnitude) = gap.into_parts();
         Count(magnitude)
     }

@@ -10,7 +10,7 @@
 //! | Two states on the 3x3 neighborhood | [`two_state`] |
 //! | Generations | This one, on top of [`two_state`] |
 //! | History and Super | [`marked`] |
-//! | Larger than Life and HROT | [`range`] |
+//! | Larger than Life, and HROT (its extension with lists of counts) | [`range`] |
 //! | Golly's rule tables and trees | [`table`] |
 //!
 //! A rule has *B0* if a dead cell with no live neighbors is born. Empty space, the *background*, is
@@ -78,7 +78,7 @@ const NEXT_STATE_WORK: Work = 20;
 /// | Two states: isotropic | `B2-a/S12` |
 /// | Two states: von Neumann, hexagonal | `B2/S013V`, `B2/S34H` |
 /// | Two states: any table | `MAP` and 86, 22 or 6 characters of base64 |
-/// | Two states: one-dimensional, of even number | `W30`, `W110` |
+/// | Two states: one-dimensional, with an even rule number | `W30`, `W110` |
 /// | Two states: a common name | `Life`, `HighLife`, `Seeds`, `Day & Night`, `tlife` |
 /// | History and Super, on a two-state rule | `LifeHistory`, `B36/S23Super` |
 /// | Generations | `345/2/4`, `B2/S345/C4`, `g4b2s345`, `2-a/3ik/5`, `/2/3V`, `BriansBrain` |
@@ -87,9 +87,9 @@ const NEXT_STATE_WORK: Work = 20;
 /// | A rule table | `WireWorld`, or any name that a [`Reader`](crate::Reader) can find |
 /// | Any of them on a bounded grid | `Life:P20,10`, `:T20+3,10`, `:K20*,10`, `:C20,10`, `:S20` |
 ///
-/// The only bounded grids for Larger than Life are one with walls and a torus with no shift.
-/// Parsing a string does not search any folder for rule files; use a [`Reader`](crate::Reader) for
-/// that.
+/// Larger than Life supports only two bounded grids: a rectangle with walls, and an unshifted
+/// torus. Parsing a string does not search any folder for rule files; use a
+/// [`Reader`](crate::Reader) for that.
 ///
 /// Two-state rules are equal when they behave the same on the same grid, however they were written.
 /// That includes rule tables of two states. A table prints as its name, which may not be enough to
@@ -113,7 +113,8 @@ const NEXT_STATE_WORK: Work = 20;
 pub struct Rule {
     family: Family,
     grid: Grid,
-    /// Whether the grid's shift was written as a negative number. This affects only printing.
+    /// Whether the shift of the grid's joined edges was written as a negative number, as in
+    /// `:T20-3,10`. This affects only printing.
     negative_shift: bool,
     /// The rule file that the rule was read from, which supplies its name and colors. If a rule of
     /// another family was found to behave the same, `family` is that one, and not
@@ -322,7 +323,8 @@ impl Rule {
     /// Returns this rule, extended so that it can hold the markings (states above 1) of `other`.
     ///
     /// If `other` is History or Super, and this rule is History or a two-state rule without B0, the
-    /// result is this rule in the family of `other`. Otherwise this rule is returned unchanged.
+    /// result is this rule with the suffix (History or Super) of `other`. Otherwise this rule is
+    /// returned unchanged.
     pub(crate) fn with_markings_of(&self, other: &Self) -> Self {
         let (base, neighbors) = match self.family {
             Family::TwoState(base) if !base.has_b0() => (base, base.neighbors()),
@@ -529,7 +531,7 @@ impl Rule {
     }
 
     /// Returns the next state of the center cell, and adds the cost to `work`. The rule must have
-    /// range 1, and a range rule must be [local](RangeRule::is_local).
+    /// range 1 and, if it is a [`Family::Range`], must also be [local](RangeRule::is_local).
     pub(crate) fn next_state(&self, around: &StateNeighborhood, work: &mut Work) -> State {
         let state = around[CENTER_INDEX];
         *work += NEXT_STATE_WORK;

@@ -7,6 +7,8 @@
 //! | History and Super | `LifeHistory`, `B36/S23Super` | Here: a two-state rule and a suffix |
 //! | Generations | `345/2/4`, `B2/S345/C4`, `g4b2s345` | Here: a two-state rule and a number of states |
 //!
+//! A *range rule* is a rule of Larger than Life or of HROT, its extension with lists of counts.
+//!
 //! This file also recognizes families that only other programs run, so that the error can name the
 //! family.
 
@@ -121,7 +123,8 @@ fn split_generations(text: &str) -> Option<(String, &str)> {
     let (base, last_field) = text.rsplit_once('/')?;
     let last_field = last_field.trim().trim_start_matches(['c', 'C', 'g', 'G']);
     let (states, neighborhood_suffix) = last_field.split_at(leading_digits(last_field));
-    // Otherwise that slash may only separate survivals from births, as in `23/3`.
+    // The text before that slash must be a whole two-state rule. In `23/3`, for example, it is not:
+    // that slash separates survivals from births.
     let is_whole_base = base.contains('/')
         || base.starts_with("MAP")
         || (base.contains(['b', 'B']) && base.contains(['s', 'S']));

@@ -40,7 +40,8 @@ impl SideSpec {
         Ok(Self { length, starred, shift })
     }
 
-    /// Returns the shift modulo the length, which is never negative. An infinite side gives 0.
+    /// Returns the shift reduced modulo the length, so that it is not negative. An infinite side
+    /// gives 0.
     fn reduced_shift(self) -> u32 {
         self.shift.checked_rem_euclid(self.length.into()).unwrap_or(0) as u32
     }

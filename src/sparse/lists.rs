@@ -34,8 +34,8 @@ pub(super) fn sort_by_position(
     Ok(list)
 }
 
-/// Inserts `cells` into `set` and returns it, if the memory cap covers the set and a snapshot of
-/// it.
+/// Inserts `cells` into `set` and returns it. Fails unless the memory cap covers both the set and a
+/// snapshot of it as a pattern, so that the board can always be saved.
 pub(super) fn collect_into_set(
     cells: impl Iterator<Item = Result<Point>>,
     mut set: CellSet,

@@ -27,11 +27,12 @@ type CellSet = HashSet<Point>;
 /// `HashSet`, and has the same set operators. It is also the reference against which the faster
 /// engines of a [`Universe`](crate::Universe) are tested.
 ///
-/// It runs the two-state rules. It can be parsed from the text of a pattern file, and it prints as
+/// It runs only two-state rules. It can be parsed from the text of a pattern file, and it prints as
 /// RLE. Two boards are equal when their cells, rules and generations are equal.
 ///
-/// Under a rule with B0, a live cell here is one that *differs from the background*, as in a
-/// [`Pattern`]: see [`Rule::has_live_background`].
+/// Under a rule with B0 (birth with no live neighbors), empty space may itself be alive. A live
+/// cell here is then one that *differs from the background*, as in a [`Pattern`]: see
+/// [`Rule::has_live_background`].
 ///
 /// ```
 /// use sparselife::SparseBoard;
@@ -78,8 +79,8 @@ impl SparseBoard {
     /// ```
     ///
     /// # Errors
-    /// If the rule is not two-state, a cell lies beyond `i64`, or there are more than the default
-    /// [`Limit::Cells`](crate::Limit::Cells).
+    /// If the rule is not two-state, a cell lies beyond `i64`, or the population exceeds the
+    /// default [`Limit::Cells`](crate::Limit::Cells).
     pub fn from_pattern(pattern: &Pattern) -> Result<Self> {
         Self::load(pattern, &Limits::new(), &mut Meter::new(&Budget::new()))
     }

@@ -11,7 +11,7 @@ use crate::rule::Neighborhood;
 /// The side of a chunk, in cells.
 const CHUNK_SIDE: usize = 8;
 
-/// The cache of recent chunks can hold a square of chunks with this side.
+/// The side of the cache of recent chunks, which is a square array of slots.
 const CACHE_SIDE: usize = 8;
 
 /// The estimated cost of looking up a chunk, and of all the writes to it that follow.

@@ -29,8 +29,11 @@ use crate::rule::{Grid, TwoStateTable, bit_at};
 /// Returns the cells that are alive one generation after `live`.
 ///
 /// `neighborhoods` and `empty_set` must be empty. They are passed in so that their memory is
-/// reused. On the unbounded plane, [`with_ghost_cells`] adds no cell and [`cells_on_grid`] drops
-/// none.
+/// reused.
+///
+/// On a bounded grid, [`with_ghost_cells`] adds copies of the cells that are seen across a joined
+/// edge, and [`cells_on_grid`] drops the cells outside the grid. On the unbounded plane, neither
+/// changes anything.
 ///
 /// # Errors
 /// If the time or the memory in `budget` runs out, or a cell would be born beyond `i64`.

@@ -3,8 +3,9 @@
 //!
 //! The loop runs the engine in *slices* of bounded work. After each slice it reports progress and,
 //! under [`Engine::Auto`], gives the timing to the policy (`super::policy`), which may ask for a
-//! switch. A switch takes a snapshot of the cells and loads that into the new engine. If an engine
-//! runs out of memory or of coordinates, the loop tries the other of tiles and HashLife.
+//! switch. A switch takes a snapshot of the cells and loads that into the new engine. If the tile
+//! engine ("tiles") runs out of memory or of coordinates, the loop tries HashLife, and the other
+//! way around.
 
 use super::policy::{Choice, PatternSummary, Probe, Reason, Sample};
 use super::{CellStorage, Engine, Stint, Universe, to_finite_f64};
@@ -86,8 +87,9 @@ impl Universe {
         self.advance(self.generation.generations_until(&generation.into())?)
     }
 
-    /// Counts a call for `generations`, and returns an estimate of the generations that later calls
-    /// will ask for. The estimate is 0 if this call is too short for HashLife to jump.
+    /// Records a call that advances by `generations`, and returns an estimate of the generations
+    /// that later calls will ask for. The estimate is 0 if this call is too short for HashLife to
+    /// jump.
     ///
     /// A caller that advances repeatedly is assumed to continue for as many generations as it has
     /// run so far. But it is assumed to make no more calls than it has made so far: one long call
@@ -174,7 +176,7 @@ impl Universe {
     }
 
     /// Moves the cells to the chosen engine. If that is tiles and the cells cannot fit there, they
-    /// stay where they are, unless StreamLife has just failed to hold them.
+    /// stay where they are, or go to HashLife if StreamLife has just failed to hold them.
     fn switch(&mut self, mut choice: Choice, meter: &mut Meter<'_>) -> Result<()> {
         if choice.engine == Engine::Tiles && !self.might_fit_in_tiles(meter) {
             let has_streamlife_failed =
@@ -240,7 +242,8 @@ impl Universe {
         self.rule.is_two_state() || states::has_hashlife(&self.rule)
     }
 
-    /// Returns the engine that an automatic universe reports while no engine holds its cells.
+    /// Returns the engine that a universe under [`Engine::Auto`] reports while no engine holds its
+    /// cells.
     pub(super) fn unloaded_engine(&self) -> Engine {
         if self.has_hashlife() { Engine::HashLife } else { states::WITHOUT_HASHLIFE }
     }
@@ -260,8 +263,8 @@ impl Universe {
         self.load_chosen(choice, meter)
     }
 
-    /// Loads the chosen engine or, if that cannot hold the cells, the other of tiles and HashLife.
-    /// If neither can, returns the chosen engine's error.
+    /// Loads the chosen engine. If that cannot hold the cells, falls back from tiles to HashLife,
+    /// or from any other engine to tiles. If neither can, returns the chosen engine's error.
     fn load_chosen(&mut self, choice: Choice, meter: &mut Meter<'_>) -> Result<()> {
         match self.load_into(choice.engine, choice.reason, meter) {
             Err(error) if is_engine_specific(&error) => {
@@ -400,7 +403,7 @@ fn summarize(pattern: &Pattern) -> PatternSummary {
             [cells, blocks, if level == tile_level { cells.min(1.0) } else { tiles }]
         },
     );
-    let time_per_tile_of_bits = match rule.family() {
+    let bit_tile_time = match rule.family() {
         Family::TwoState(rule) => Some(Tiles::nanoseconds_per_tile(rule)),
         _ => states::time_per_tile_of_planes(&rule),
     };
@@ -409,8 +412,8 @@ fn summarize(pattern: &Pattern) -> PatternSummary {
         tiles,
         repetition: blocks / tree.leaves().len() as f64,
         nodes: (tile_level..=tree.root_level()).map(|level| tree.nodes(level).len() as f64).sum(),
-        tile_time: time_per_tile_of_bits.unwrap_or(BYTE_TILE_NANOSECONDS),
-        tiles_hold_bytes: time_per_tile_of_bits.is_none(),
+        tile_time: bit_tile_time.unwrap_or(BYTE_TILE_NANOSECONDS),
+        tiles_hold_bytes: bit_tile_time.is_none(),
         is_near_edge: is_near_edge(rule.grid(), || pattern.bounds()),
     }
 }

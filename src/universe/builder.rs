@@ -33,8 +33,9 @@ pub struct UniverseBuilder {
 }
 
 impl UniverseBuilder {
-    /// Selects the engine. Any engine but [`Engine::Auto`] is never replaced by another: if it
-    /// cannot run the pattern, that is an error. [`Engine`] says which rules each engine runs.
+    /// Selects the engine. Unless it is [`Engine::Auto`], the universe never switches to another,
+    /// and a pattern that the engine cannot run is an error. [`Engine`] says which rules each
+    /// engine runs.
     pub fn engine(self, engine: Engine) -> Self {
         Self { engine, ..self }
     }
@@ -68,6 +69,7 @@ impl UniverseBuilder {
     pub fn build(&self, pattern: impl Into<Pattern>) -> Result<Universe> {
         let mut universe = self.clone().build_unloaded(pattern.into());
         if self.engine != Engine::Auto {
+            // The policy is what chooses engines automatically.
             universe.policy = None;
             universe.engine = self.engine;
             let budget = universe.budget.clone();
@@ -82,8 +84,8 @@ impl UniverseBuilder {
         Ok(universe)
     }
 
-    /// Creates an automatic universe with no engine loaded. The engine is chosen later, when the
-    /// length of the run is known.
+    /// Creates a universe under [`Engine::Auto`], with no engine loaded. The engine is chosen
+    /// later, when the length of the run is known.
     pub(super) fn build_unloaded(self, pattern: Pattern) -> Universe {
         let budget = self.budget.with_table_memory(pattern.rule().table_bytes());
         let mut universe = Universe {
@@ -101,7 +103,7 @@ impl UniverseBuilder {
             limits: self.limits,
             threads: self.threads,
         };
-        // The value above is a placeholder, because this method needs the universe.
+        // `Engine::HashLife` above is a placeholder, because `unloaded_engine` needs a universe.
         universe.engine = universe.unloaded_engine();
         universe
     }

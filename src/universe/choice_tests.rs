@@ -1,7 +1,8 @@
 //! Tests of which engine [`Engine::Auto`] chooses for real patterns.
 //!
-//! In unit tests, the policy measures counted work instead of clock time. So on one thread, the
-//! load on the machine cannot change its choices.
+//! The *policy* chooses the engine, and tests HashLife by running it for a while, which is a
+//! *trial*. In unit tests, the policy measures counted work instead of clock time. So on one
+//! thread, the load on the machine cannot change its choices.
 
 use super::policy::{Choice, Reason};
 use super::{Engine, Universe};
@@ -30,7 +31,8 @@ fn advanced_on(engine: Engine, start: &Pattern, generations: u64) -> Universe {
 
 #[test]
 fn auto_leaves_tiles_for_hashlife_once_a_soup_is_ash() {
-    // The tile engine skips ash and isolated ships by itself. The gun makes HashLife necessary.
+    // The tile engine skips ash (a soup's settled remains) and isolated ships by itself. The gun
+    // makes HashLife necessary.
     let gun = built_in_pattern("gosper-gun").translate(9000, 0).unwrap();
     let start = soup("Life", 200).union(&gun).unwrap();
     let universe = advanced_on(Engine::Auto, &start, 1 << 40);
@@ -109,9 +111,8 @@ fn auto_finds_hashlife_on_any_grid_whose_edges_are_far() {
 fn auto_takes_ships_over_a_join_on_tiles_and_then_returns_to_hashlife() {
     let glider: Pattern = "bo$2bo$3o!".parse().unwrap();
     let cells = Vec::from_iter(glider.cells().unwrap());
-    // Without the block, the whole pattern would be a spaceship, and cycle detection would skip its
-    // flight.
-    // Returns a block, and a line of 60 gliders whose first has flown `distance` cells.
+    // Returns a block, and a line of 60 gliders whose first has flown `distance` cells. Without the
+    // block, the whole pattern would be a spaceship, and cycle detection would skip its flight.
     let scene = |distance: i64| {
         let wrapped = |coordinate: i64| (coordinate + 500_000).rem_euclid(1_000_000) - 500_000;
         let gliders = (0..60).map(|index| distance - 8 * index).flat_map(|offset| {
@@ -120,6 +121,7 @@ fn auto_takes_ships_over_a_join_on_tiles_and_then_returns_to_hashlife() {
         let block = [(100, 0), (101, 0), (100, 1), (101, 1)];
         Pattern::from_cells("Life:T1000000,1000000".parse().unwrap(), gliders.chain(block)).unwrap()
     };
+    // A glider takes 4 generations to fly one cell.
     let universe = advanced_on(Engine::Auto, &scene(490_000), 4 * 800_000);
     let reasons = Vec::from_iter(universe.history().iter().map(|stint| stint.reason));
     assert!(reasons.ends_with(&[Reason::NearEdge, Reason::Trial]), "{reasons:?}");
@@ -148,6 +150,7 @@ fn hashlife_is_saved_for_the_next_trial_unless_its_memory_is_needed() {
         universe.pending_switch = Some(Choice { engine: Engine::HashLife, reason: Reason::Trial });
         let budget = Budget::new();
         let meter = &mut Meter::new(&budget);
+        // The 0.0 says that no more generations will be requested afterward.
         universe.run(4096u32.into(), 0.0, meter).unwrap();
         assert_eq!(universe.to_pattern().unwrap(), acorn.advanced(4096).unwrap());
         meter.spent()

@@ -20,7 +20,7 @@ use super::{CellStorage, Engine, Universe, to_finite_f64};
 use crate::base::{Bounds, Coordinate, Count, Limits, Meter, Point, Rect, Result};
 use crate::pattern::Pattern;
 
-/// A call for fewer generations than this is not cut into segments.
+/// A call that advances the universe by fewer generations than this is not cut into segments.
 const MIN_CALL_GENERATIONS: u64 = 1 << 9;
 
 /// Skipping a spaceship's flight reloads the engine, which is not worthwhile for fewer generations
@@ -120,7 +120,7 @@ impl Universe {
     }
 
     /// Runs whole segments toward `goal`. Stops when a cycle is found, when the next segment would
-    /// pass `goal`, or when all the tiles are asleep.
+    /// pass `goal`, or when the engine [is asleep](Self::is_asleep).
     fn search_for_cycle(
         &mut self,
         goal: &Count,
@@ -139,7 +139,8 @@ impl Universe {
             let mut end = self.end_of_segment(bounds.as_ref());
             if !self.has_memory_to_compare(meter) {
                 // Without comparisons, short segments would only slow down an engine that can
-                // advance far at once. So they keep doubling until there is enough memory.
+                // advance far at once. So each segment gets an extension, which keeps doubling
+                // until there is enough memory.
                 end += &extension;
                 extension.0 *= 2u8;
             }
@@ -165,8 +166,8 @@ impl Universe {
     /// Returns the bounding box of the cells, if it is cheap to compute or a translation is being
     /// searched for.
     fn bounds_if_needed(&self) -> Option<Bounds> {
-        // The engine for long-range rules keeps a box for each tile, so its bounding box costs far
-        // less than a segment.
+        // The rules that HashLife cannot run are the long-range ones. Their engine keeps a box for
+        // each tile, so its bounding box costs far less than a segment.
         let is_cheap = self.is_on_quadtree_engine() || !self.has_hashlife();
         let is_needed = is_cheap || self.cycles.segments_with_bounds > 0;
         if is_needed { self.occupied_bounds() } else { None }
@@ -182,7 +183,8 @@ impl Universe {
     fn end_of_segment(&self, bounds: Option<&Bounds>) -> Count {
         let (alignment, length) = match bounds {
             Some(occupied) if self.is_on_quadtree_engine() => {
-                // Under History and Super, only live cells limit a jump. Their trail does not.
+                // Under History and Super, only live cells limit a jump. The marked dead cells that
+                // they leave behind do not.
                 let live = if self.rule.is_marked() { self.bounds() } else { None };
                 let distance_to_edge =
                     self.rule.grid().clearance(live.as_ref().unwrap_or(occupied)).saturating_u64();

@@ -45,8 +45,8 @@ use crate::rule::Rule;
 /// By default it measures how fast its engines run the pattern, and moves the cells between them.
 /// The results never depend on the engine or on the number of threads.
 ///
-/// It runs every rule. "Live cell" means the same as in a [`Pattern`]: under History and Super, a
-/// cell in an odd state; and under a rule with B0, a cell that [differs from the
+/// It runs every rule. "Live cell" means the same as in a [`Pattern`]: under the History and Super
+/// rules, a cell in an odd state; and under a rule with B0, a cell that [differs from the
 /// background](Rule::has_live_background).
 ///
 /// ```
@@ -79,14 +79,15 @@ pub struct Universe {
     cells: CellStorage,
     rule: Rule,
     generation: Count,
-    /// The engine that holds the cells or, if none does, the engine to load or to report.
+    /// The engine that holds the cells. While none does, this is the engine that the caller named,
+    /// or a stand-in for [`engine`](Self::engine) to return.
     engine: Engine,
     /// Chooses the engine under [`Engine::Auto`]. It is `None` if the caller named an engine.
     policy: Option<Policy>,
     /// A switch of engine that is put off until the next step, because there may be no next step.
     pending_switch: Option<Choice>,
-    /// The HashLife engine that was last left for tiles. It is kept so that its cached results are
-    /// available if the policy tries HashLife again.
+    /// The HashLife engine from before the last switch to the tile engine. It is kept so that its
+    /// cached results are available if the policy tries HashLife again.
     saved_hashlife: Option<Box<dyn Stepper>>,
     history: Vec<Stint>,
     /// The number of calls to [`advance`](Self::advance) so far, for predicting later calls.
@@ -263,8 +264,8 @@ impl Universe {
         self.engine
     }
 
-    /// Returns which engines have held the cells, from which generation and why, oldest first. Only
-    /// the last one or two thousand entries are kept.
+    /// Returns which engines have held the cells, from which generation and why, oldest first. When
+    /// the list reaches about two thousand entries, its older half is dropped.
     pub fn history(&self) -> &[Stint] {
         &self.history
     }

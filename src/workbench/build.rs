@@ -81,7 +81,7 @@ impl Workbench {
     /// ```
     ///
     /// # Errors
-    /// If a copy is outside the grid, a limit is passed or the budget runs out.
+    /// If a copy is outside the grid, a limit is exceeded or the budget runs out.
     pub fn tile(
         &self,
         pattern: &Pattern,
@@ -97,8 +97,8 @@ impl Workbench {
     /// Replaces each cell of `pattern` with a whole pattern, as when building with metacells (large
     /// patterns that each act as one cell).
     ///
-    /// Each live cell (x, y) becomes a copy of `live`, moved by x and y times the `pitch`. If
-    /// `dead` is given, each dead cell within the bounding box becomes a copy of it. The result has
+    /// Each live cell (x, y) becomes a copy of `live`, moved by x and y times the `pitch`. Each
+    /// dead cell within the bounding box becomes a copy of `dead`, if that is given. The result has
     /// the rule and the generation of `live`.
     ///
     /// Where copies of the same pattern overlap, their states combine as in a
@@ -145,6 +145,8 @@ impl Workbench {
         let mut whole = live_offsets.stamped(&on_plane(live)?, allowance)?;
         if let Some((dead, bounds)) = dead.zip(pattern.bounds()) {
             rule = live.common_rule(dead)?;
+            // Start from the offset for the bounding box's top-left cell, and repeat it to fill the
+            // box.
             let top_left = offsets_of(&mut bounds.to_rect()?.points().take(1))?;
             let all_offsets = bench.tile(&top_left, (bounds.width, bounds.height), pitch)?;
             let dead_offsets =

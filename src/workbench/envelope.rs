@@ -8,9 +8,9 @@ impl Workbench {
     /// Returns every cell that is alive in `pattern` or in any of its next `generations`, in
     /// state 1. The result has the pattern's rule and generation.
     ///
-    /// A History rule records these cells as it runs, and can take long jumps. One such run is
-    /// enough under a two-state rule without B0, and under History or Super if there are no
-    /// boundary cells (state 6). Under any other rule, every generation is visited.
+    /// A History rule records these cells as it runs, and can take long jumps. So one run under a
+    /// History rule is used if the pattern's rule has two states and no B0, or if it is History or
+    /// Super and there are no boundary cells (state 6). Otherwise, every generation is visited.
     ///
     /// ```
     /// use sparselife::Pattern;
@@ -33,6 +33,7 @@ impl Workbench {
             let start =
                 Pattern::from_tree(live(pattern).cell_tree(), history_rule, pattern.generation())?;
             // Under History, a cell that has ever been alive is in some state other than 0.
+            // `pick_cells` always leaves out state 0, so the test accepts every state.
             let any_nonzero_state = |_| true;
             let visited =
                 bench.advance(&start, generations)?.pick_cells(any_nonzero_state, allowance)?;
@@ -42,6 +43,7 @@ impl Workbench {
         let mut visited = live(pattern);
         for _ in 0..generations {
             universe.advance(1u64)?;
+            // `None` asks for all the cells, not just those within a rectangle.
             let now = universe.snapshot(None, &Meter::new(&bench.budget))?;
             visited = visited.combined(&live(&now), SetOperation::Union, allowance)?;
         }

@@ -86,7 +86,8 @@ impl Matches {
 }
 
 /// Returns the rule to use for `piece`, a needle or a replacement with more than two states, in a
-/// haystack under `rule`. Fails if one uses its extra states as markings and the other does not.
+/// haystack under `rule`. Fails if only one of the piece and the haystack uses its extra states as
+/// markings.
 fn rule_for_states(piece: &Pattern, rule: &Rule) -> Result<Rule> {
     let common = rule.with_markings_of(&piece.rule());
     if common.is_marked() == piece.rule().is_marked() {
@@ -124,6 +125,7 @@ fn dead_cells_for(
     }
     let (dx, dy) = placement.offset();
     let placed = dead.oriented(placement.orientation(), allowance)?.moved(dx, dy, allowance)?;
+    // Only the live cells matter here, so Life serves as a placeholder for the rule.
     placed.combined(
         &Pattern::under_life(variant.tree().clone()),
         SetOperation::Difference,
@@ -133,12 +135,14 @@ fn dead_cells_for(
 
 impl Workbench {
     /// Finds `needle` in `haystack`, under the haystack's rule. Unless `leeway` allows any
-    /// surroundings, the cells that touch the needle's must be dead. Matches may overlap.
+    /// surroundings, the cells that touch a match must be dead. Matches may overlap.
     ///
-    /// Each cell of the needle must lie on a cell in the same state. Under History and Super,
-    /// though, a needle with no markings matches any live cells, and a boundary cell (state 6) that
-    /// touches them prevents the match as a live cell would. Only the needle's live cells count if
-    /// `leeway` allows any phase, or if the haystack's rule is two-state.
+    /// Each cell of the needle must lie on a cell in the same state, with these exceptions:
+    ///
+    /// - Under History and Super, a needle with no markings matches live cells in any state. A
+    ///   boundary cell (state 6) that touches them prevents the match, as a live cell would.
+    /// - If `leeway` allows any phase, or the haystack's rule is two-state, only the needle's live
+    ///   cells are compared.
     ///
     /// See [`Matches`] for an example.
     ///

@@ -91,6 +91,7 @@ impl Workbench {
     fn advance(&self, pattern: &Pattern, generations: u64) -> Result<Pattern> {
         let mut universe = self.universe(pattern)?;
         universe.advance(generations)?;
+        // `None` takes all the cells, rather than those within a rectangle.
         universe.snapshot(None, &Meter::new(&self.budget))
     }
 }

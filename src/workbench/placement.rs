@@ -1,5 +1,5 @@
-//! [`Placement`], which describes how to advance, orient and move a part, and the method that
-//! applies it.
+//! [`Placement`], which describes how to advance, orient and move a *part* (a pattern that goes
+//! into a larger one), and the method that applies it.
 
 use std::fmt;
 
@@ -81,11 +81,11 @@ impl Workbench {
     /// Returns `part` transformed by `placement`. See [`Placement`] for an example.
     ///
     /// The result keeps the part's generation number. The exception is a rule whose background is
-    /// alive in odd generations only (B0 without S8), where advancing by an odd number adds 1 to
-    /// it.
+    /// alive in odd generations only (B0 without S8). There, advancing or rewinding by an odd
+    /// number adds 1 to the generation number, so that the background matches the cells.
     ///
     /// # Errors
-    /// If the result is outside its grid, a limit is passed or the budget runs out. Also if the
+    /// If the result is outside its grid, a limit is exceeded or the budget runs out. Also if the
     /// part is to be rewound, and does not consist of objects that could have reached their
     /// positions without interacting.
     pub fn place(&self, part: &Pattern, placement: &Placement) -> Result<Pattern> {

@@ -73,12 +73,13 @@ impl Workbench {
     /// Returns a way to [`place`](Self::place) `first` that gives the cells of `second`, or `None`
     /// if `leeway` allows none.
     ///
-    /// States are compared, and generation numbers are not. Under History and Super, only the live
-    /// cells are compared if `leeway` allows any phase, or if one of the two is under the plain
-    /// two-state form of the rule.
+    /// States are compared, and generation numbers are not. Under History and Super rules, whose
+    /// extra states only annotate cells, there are two cases in which only the live cells are
+    /// compared: if `leeway` allows any phase, and if one pattern is under the plain two-state form
+    /// of the rule.
     ///
-    /// On a torus the move may carry cells across the joined edges, which [`place`](Self::place)
-    /// does not do.
+    /// On a torus, the returned placement may move cells across the joined edges, although
+    /// [`place`](Self::place) does not wrap cells in that way.
     ///
     /// ```
     /// use sparselife::Pattern;
@@ -103,7 +104,8 @@ impl Workbench {
         second: &Pattern,
         leeway: Leeway,
     ) -> Result<Option<Placement>> {
-        // Fail unless the rules agree. If any phase is allowed, the backgrounds need not.
+        // Fail unless the rules agree. Under B0 the backgrounds, which depend on the generation,
+        // must agree too. If any phase is allowed, `same_generation` makes that second test pass.
         let same_generation = second.with_generation(first.generation());
         first.common_rule(if leeway.phase { &same_generation } else { second })?;
         let ignores_markings =

@@ -1,9 +1,9 @@
 //! Classifies a pattern, by trying the other analyses over longer and longer runs.
 //!
 //! Each round starts by extending a *trial run* to about four times as many generations as before.
-//! The trial run counts the cells that it steps, and stops early if they pass the limit. `identify`
-//! and `settle` are then tried, with the generations that it reached as their limit, and one
-//! attempt is made to prove that the pattern grows forever.
+//! The trial run counts the cells that it steps, and stops early if that count reaches a limit.
+//! `identify` and `settle` are then tried, for as many generations as the trial run reached, and
+//! one attempt is made to prove that the pattern grows forever.
 //!
 //! So all the rounds together cost only a few times as much as the last. No clock is involved, so
 //! the point at which they give up depends only on the pattern.
@@ -40,7 +40,7 @@ const DEFAULT_MAX_NODES_COPIED: u64 = 1 << 18;
 /// The lowest level of the nodes that count toward [`DEFAULT_MAX_NODES_COPIED`].
 const MIN_COUNTED_LEVEL: u32 = 6;
 
-/// About how many times as much a cell costs to step under a rule that is not two-state.
+/// Stepping a cell costs about this many times as much under a rule that is not two-state.
 const OTHER_RULE_COST_FACTOR: u64 = 8;
 
 /// The generations of the first round.
@@ -58,10 +58,11 @@ const MIN_PROOF_QUOTA: u64 = 1 << 23;
 /// to more than [`MIN_PROOF_QUOTA`].
 const PROOF_QUOTA_PER_GENERATION: u64 = 64;
 
-/// About the fewest generations for which a proof steps every cell.
+/// A proof steps the whole pattern for at least about this many generations.
 const MIN_PROOF_GENERATIONS: u64 = 64;
 
-/// How far above the trial run's peak population the analyses may let the population rise.
+/// The analyses may let the pattern gain as many cells as the trial run's peak population, plus
+/// this many.
 const PEAK_MARGIN_CELLS: u64 = 4096;
 
 /// The trial run, which goes ahead of the analyses and sets their limits.
@@ -79,7 +80,8 @@ struct TrialRun<'a> {
     peak_population: u64,
 }
 
-/// Classifies `start`, which has no History or Super markings.
+/// Classifies `start`. It must have no markings, which are the extra states of History and Super
+/// rules.
 pub(super) fn describe(settings: &AnalysisSettings, start: &Pattern) -> Result<Description> {
     let (generation_limit, cells_left) = match settings.are_generations_chosen {
         true => (settings.generations.min(MAX_TIME as u64), u64::MAX),
@@ -279,8 +281,8 @@ impl TrialRun<'_> {
     }
 }
 
-/// Returns the least common multiple of the objects' periods, if the lifespan is 0, all have one
-/// velocity, and the result fits in `u64`.
+/// Returns the least common multiple of the periods of the ash's objects. Returns `None` unless the
+/// pattern was ash from the start, all objects have one velocity, and the result fits in `u64`.
 fn common_period(ash: &Ash) -> Option<u64> {
     let objects = || ash.objects().iter().map(|sighting| sighting.object());
     let velocity = |object: &Object| Velocity::new(object.displacement, object.period as i64);

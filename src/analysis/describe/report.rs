@@ -11,8 +11,8 @@ use crate::analysis::object::Object;
 use crate::analysis::report::{Ash, Undecided, counted};
 use crate::base::Count;
 
-/// The result of [`describe`](crate::analysis::describe()). Generations count from the pattern as
-/// it was given.
+/// The result of [`describe`](crate::analysis::describe()). Its generations are counted with the
+/// given pattern as generation 0.
 ///
 /// It prints as one line.
 ///
@@ -37,8 +37,8 @@ pub enum Description {
     Periodic {
         /// The object that the pattern is a phase of.
         object: Object,
-        /// The object's statistics, or `None` if its phases have too many cells in all to measure.
-        /// By default the limit is about 2^23.
+        /// The object's statistics, or `None` if the total population of its phases is too large to
+        /// measure. By default the limit is about 2^23 cells.
         statistics: Option<Statistics>,
     },
     /// The pattern ends as guns, puffers or rakes, their output, and ash.
@@ -54,7 +54,7 @@ pub enum Description {
     Settles(Ash),
     /// The pattern becomes periodic, and is reported as one object without a census of its parts.
     /// This happens on a finite grid, under a rule that is not two-state, and when the object is
-    /// too large or its period too long for it to be divided.
+    /// too large, or its period too long, to split it into parts.
     #[non_exhaustive]
     Becomes {
         /// The generations until the pattern is a phase of the object.

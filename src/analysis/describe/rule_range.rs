@@ -18,8 +18,8 @@ pub(super) struct UsedNeighborhoods {
 }
 
 impl UsedNeighborhoods {
-    /// Starts an empty record. Returns `None` unless `rule` is two-state and has no B0, since a
-    /// range covers only such rules.
+    /// Starts an empty record. Returns `None` unless `rule` is two-state and has no B0 (birth with
+    /// no live neighbors), since a range covers only such rules.
     pub(super) fn new(rule: &Rule) -> Option<Self> {
         let rule = rule.require_two_states("a rule range").ok().filter(|rule| !rule.has_b0())?;
         // The empty neighborhood always occurs, in the space around the object.
@@ -32,7 +32,8 @@ impl UsedNeighborhoods {
         scan(phase, meter, |_, neighborhood, _| self.occurs[usize::from(neighborhood)] = true)
     }
 
-    /// Returns the two ends of the range, the rule with the fewest transitions first.
+    /// Returns the two ends of the range. The first is the rule in which every free neighborhood
+    /// gives a dead cell.
     ///
     /// Returns `None` if a neighborhood and a rotation or reflection of it had different outcomes,
     /// as they may under a hexagonal rule.
@@ -42,6 +43,7 @@ impl UsedNeighborhoods {
         let used = Vec::from_iter(
             (0..=ALL_ALIVE).filter(|&neighborhood| self.occurs[usize::from(neighborhood)]),
         );
+        // The first eight isometries are the rotations and reflections of a square.
         let square_symmetries = Isometry::all().take(8);
         for isometry in square_symmetries {
             let images = isometry.images_of_neighborhoods();

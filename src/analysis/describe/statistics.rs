@@ -20,15 +20,16 @@ use crate::rule::{Isometry, Rule, State};
 /// Taking a phase from the engine costs about as much as listing this many cells.
 const CELLS_PER_SNAPSHOT: u64 = 64;
 
-/// The highest order of a rotation or reflection: a hexagonal rule's sixth of a turn is repeated
-/// six times to undo itself. So the period is at most this many times the
+/// The most times that a rotation or reflection must be applied to get back to the start: six, for
+/// a 60-degree turn under a hexagonal rule. So the period is at most this many times the
 /// [mod](Statistics::mod_period).
 const MAX_ISOMETRY_ORDER: u64 = 6;
 
-/// The statistics of a still life, an oscillator or a spaceship. One that does not apply is `None`.
+/// The statistics of a still life, an oscillator or a spaceship. A statistic that does not apply to
+/// the object is `None`.
 ///
-/// It prints those that apply, as in `mod 2, heat 4.000, 5 cells, symmetry C1, rules B3ai/S2ae3j to
-/// …`.
+/// Its `Display` prints the statistics that apply, as in `mod 2, heat 4.000, 5 cells, symmetry C1,
+/// rules B3ai/S2ae3j to …`.
 ///
 /// ```
 /// use sparselife::analysis::{Description, describe};
@@ -121,7 +122,8 @@ impl Statistics {
     }
 
     /// Measures `object` by running its phase `start` for one period. Returns `None` if the phases
-    /// have more than `max_cells` cells in all, or the pattern is too wide to be listed.
+    /// have more than `max_cells` cells in all, or the pattern is too wide for a list of its cells'
+    /// coordinates.
     pub(super) fn measure(
         settings: &AnalysisSettings,
         start: &Pattern,
@@ -138,8 +140,8 @@ impl Statistics {
         let rule = start.rule();
         let allowance = &settings.allowance();
         let meter = &mut settings.meter();
-        // On a finite grid, this can be checked only under a two-state rule. Otherwise it counts as
-        // false.
+        // On a finite grid, the comparison with the plane is possible only under a two-state rule.
+        // Under other rules the answer is taken to be no.
         let evolves_as_on_plane = !rule.is_finite()
             || (rule.is_two_state() && settings.evolves_as_on_plane(&start, object.period)?);
         let isometries = rule.isometries().filter(|_| evolves_as_on_plane);
@@ -307,7 +309,7 @@ impl ChangeLog {
         let by_cell = self.by_cell?;
         let primes = prime_factors(period);
         let unchanging = phase.iter().filter(|(cell, _)| !by_cell.contains_key(cell)).count();
-        // If a cell has a shorter period, that divides `period / prime` for some prime factor.
+        // Any shorter period of a cell must divide `period / prime` for some prime factor.
         let has_full_period = |changes: &&Vec<Change>| {
             primes.iter().all(|&prime| !repeats(changes, prime, period / prime))
         };

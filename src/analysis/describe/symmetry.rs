@@ -17,8 +17,8 @@ pub(super) fn symmetry_of(pattern: &Pattern, allowance: &Allowance) -> Result<St
         Ok(turned.has_same_cells(&cells))
     };
     let sides = cells.bounds().map(|bounds| [bounds.width, bounds.height]).unwrap_or_default();
-    // The center lies within one column if the width is odd, and otherwise touches two. Rows are
-    // alike.
+    // The center touches one column if the width is odd, and otherwise two. The height gives the
+    // number of rows in the same way.
     let [middle_columns, middle_rows] = sides.map(|side| if side.is_odd() { 1 } else { 2 });
     let center_cells = middle_columns * middle_rows;
     if is_unchanged_by(Orientation::Rotate180)? {

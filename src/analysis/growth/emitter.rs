@@ -165,8 +165,8 @@ impl Emitter {
 /// slower.
 fn possible_moves(part: &[Point], whole: &[Point]) -> impl Iterator<Item = (i64, i64)> {
     let [first, last] = [part[0], part[part.len() - 1]];
-    // The cells of `whole` that `last` could still land on. Each offset moves it later than the one
-    // before.
+    // The cells of `whole` that `last` could still land on. With each successive offset, `last`
+    // lands later in reading order.
     let mut remaining = whole;
     let offsets = whole.iter().map(move |cell| (cell.x - first.x, cell.y - first.y));
     offsets.filter(move |&(dx, dy)| {

@@ -31,23 +31,25 @@ use crate::pattern::Pattern;
 /// The generations before the first attempt.
 pub(super) const FIRST_ATTEMPT_GENERATIONS: u64 = 256;
 
-/// The basic number of cells that each stage of an attempt may step, summed over generations.
+/// The number of cells that each stage of an attempt may step, summed over generations.
+/// [`try_to_explain`] allows some stages more.
 const STAGE_QUOTA: u64 = 1 << 25;
 
 /// Runs `pattern` until its growth is proved to be linear or bounded, or it reaches a limit.
 pub(super) fn explain(settings: &AnalysisSettings, pattern: &Pattern) -> Result<Growth> {
+    // "explained" completes the error message "… cannot be explained".
     let relocated = settings.moved_near_origin(pattern, "explained")?;
     let start = relocated.as_ref().map_or(pattern, |(moved, _)| moved);
     let schedule = RuleSchedule::new(start)?;
     let max_population = settings.max_population(start);
     let mut universe = settings.universe(start)?;
     let mut effort = EffortTracker::new(&settings.budget);
-    let limit = settings.generations.min(MAX_TIME as u64);
+    let generation_limit = settings.generations.min(MAX_TIME as u64);
     let mut time = 0;
     let mut next_attempt = FIRST_ATTEMPT_GENERATIONS;
     loop {
-        // Advance a little at a time, to notice explosive growth before it is far past the limit.
-        let attempt_time = next_attempt.min(limit);
+        // Advance a little at a time, so that explosive growth cannot go far past `max_population`.
+        let attempt_time = next_attempt.min(generation_limit);
         let stride = (next_attempt / 8).min(attempt_time - time);
         universe.advance(stride)?;
         time += stride;
@@ -67,7 +69,7 @@ pub(super) fn explain(settings: &AnalysisSettings, pattern: &Pattern) -> Result<
                 let (since, sources) = onset_and_sources(settings, start, &explanation)?;
                 return Ok(Growth::Linear { since, sources });
             }
-            None if time == limit => {
+            None if time == generation_limit => {
                 return Ok(Growth::Undecided(undecided(Cutoff::Generations, start, &universe)));
             }
             // Exact doubling could find a gun in the same phase at every attempt.
@@ -135,6 +137,8 @@ fn sources(
         let mut emitted = Vec::new();
         for emitter in same_velocity {
             let output = Vec::from_iter(emitter.newest().cloned());
+            // The objects were placed at the explanation's epoch, and are described as they are at
+            // that same time.
             let output_sightings =
                 sightings(&output, explanation.epoch, explanation.epoch, schedule, effort)?;
             let copies_per_period = (period / emitter.period()) as u64;

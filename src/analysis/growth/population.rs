@@ -97,6 +97,7 @@ pub(crate) fn catagolue_codes(
     schedule: &RuleSchedule,
     effort: &mut EffortTracker,
 ) -> Result<Vec<String>> {
+    // The body and all of its streams repeat after this common period.
     let common_time = common_period(emitter.newest().chain([&emitter.body]));
     let common = common_time as usize;
     if emitter.streams.len() > 1 {
@@ -112,7 +113,7 @@ pub(crate) fn catagolue_codes(
         )?;
         // Drop the parts that do not grow.
         parts.retain(|populations| populations[common] != populations[0]);
-        // The gain over one common period, from each time in the first two.
+        // The gain over one common period, starting at each time in the first two common periods.
         let gains = |populations: &[i64]| {
             Vec::from_iter(
                 (0..2 * common).map(|time| populations[time + common] - populations[time]),
@@ -158,9 +159,10 @@ fn populations(
 /// The code is `yl{p}_{q}_{a}_{hash}`:
 ///
 /// - `p` is the least period such that the gain over `p` generations repeats every `p`.
-/// - `q` is the least divisor of `p` with which that gain also repeats.
-/// - `a`, `b` and `c` sum the gain over `q` generations, its square and its cube, over `p` starting
-///   times. The hash is the MD5 of `b#c`.
+/// - `q` is the least divisor of `p` such that the gain over `p` generations repeats every `q`.
+/// - `a` is the sum of the gains over `q` generations, from each of `p` starting times.
+/// - `hash` is the MD5 of `b#c`, where `b` sums the squares of those gains and `c` sums their
+///   cubes.
 fn yl_code(populations: &[i64], common: usize) -> String {
     let gain = |from: usize, span: usize| i128::from(populations[from + span] - populations[from]);
     let gain_repeats = |span: usize, every: usize| {

@@ -38,7 +38,8 @@ use crate::base::{MovingBox, Point, Result, Wedge, Work};
 /// The fewest generations for which parts are run, to see whether they are independent objects.
 const MIN_OBSERVED_GENERATIONS: Time = 32;
 
-/// Beyond that minimum, the parts are observed for the length of the run so far, divided by this.
+/// The parts are observed for the length of the run so far divided by this, if that is more than
+/// [`MIN_OBSERVED_GENERATIONS`] and the quota allows it.
 const RUN_TO_OBSERVATION_RATIO: Time = 128;
 
 /// The largest common period that the emitters and their streams may have.
@@ -75,17 +76,20 @@ pub(crate) fn try_to_explain(
     schedule: &RuleSchedule,
     effort: &mut EffortTracker,
 ) -> Result<Option<Explanation>> {
+    // The extra 1 avoids a division by zero.
     let population = cells.len() as u64 + 1;
     let affordable_generations = (quota / population) as Time;
     // The longest period of an object, which is also how long the parts are observed.
     let max_period = (start / RUN_TO_OBSERVATION_RATIO)
         .min(affordable_generations)
         .max(MIN_OBSERVED_GENERATIONS);
-    // A delay of about half of that lets the sparks of a ship (cells that soon die) disappear. It
-    // is even, to keep the generation's parity.
+    // The cells run for about half of `max_period` before they are divided. This delay lets the
+    // sparks of a ship (cells that soon die) disappear. It is even, to keep the generation's
+    // parity.
     let epoch = start + max_period / 4 * 2;
-    // The margin grows with time, so it eventually covers the debris around any source. It grows
-    // slower than linearly, so a source that moves still leaves its ash outside.
+    // Objects within `margin` of a region of active cells may belong to the same body. The margin
+    // grows with time, so it eventually covers the debris around any gun or puffer. It grows slower
+    // than linearly, so a puffer still leaves its ash outside.
     let margin = 3 * (epoch as u64).isqrt() / 2;
     // On top of the basic quota, allow for stepping every cell through the delay and the
     // observation.
@@ -147,7 +151,7 @@ fn is_proved(
             return Ok(false);
         }
     }
-    // Condition 3.
+    // Condition 3. `holds_until` returns `None` if the objects never interact.
     let objects = guess
         .ash
         .iter()
@@ -162,7 +166,7 @@ struct StreamFronts<'a> {
     emitter: &'a Emitter,
     /// The number k of the oldest object in each front.
     depth: usize,
-    /// The areas that the body and then each stream's front stay within. A front's wedge stretches
+    /// The body's wedge, followed by the wedge of each stream's front. A front's wedge stretches
     /// from its oldest object to the place where new ones appear.
     wedges: Vec<Wedge>,
 }

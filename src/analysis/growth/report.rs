@@ -8,8 +8,8 @@ use crate::analysis::object::{Object, Speed};
 use crate::analysis::report::{Undecided, counted};
 use crate::base::Count;
 
-/// The result of [`growth`](crate::analysis::growth()). Generations count from the pattern as it
-/// was given.
+/// The result of [`growth`](crate::analysis::growth()). Its generations are counted from the
+/// pattern as it was given.
 ///
 /// ```
 /// use sparselife::Pattern;
@@ -24,7 +24,8 @@ use crate::base::Count;
 #[non_exhaustive]
 #[must_use]
 pub enum Growth {
-    /// The pattern is proved to end as guns, puffers or rakes, their output, and ash.
+    /// The pattern is proved to end as guns, puffers or rakes, their output, and ash (objects that
+    /// never interact again).
     #[non_exhaustive]
     Linear {
         /// The first generation from which the sources, their output and the ash account exactly

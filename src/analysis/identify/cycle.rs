@@ -1,7 +1,7 @@
 //! Reduces a multiple of a pattern's period to the least period, and builds the [`Object`].
 //!
-//! The least period divides every other, so it is found by dividing out one prime factor at a time
-//! for as long as the pattern still repeats.
+//! Every period is a multiple of the least one. So the least is found by dividing out one prime
+//! factor at a time, for as long as the pattern still repeats.
 
 use super::factors::prime_factors;
 use crate::analysis::apgcode::{ApgcodeEncoder, Isometry};
@@ -13,7 +13,8 @@ use crate::base::Result;
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
-/// An object with more cells than this in the given phase gets an oversized (`ov_`) apgcode.
+/// An object gets an *oversized* apgcode (`ov_…`), which does not encode its cells, if the phase
+/// that is being identified has more cells than this.
 const MAX_CELLS_PER_PHASE: u64 = 1 << 16;
 
 /// An object whose population times its period is more than this gets an oversized apgcode.

@@ -1,4 +1,5 @@
-//! Detects when every part of a running pattern has repeated, which suggests that all are objects.
+//! Detects when every part of a running pattern has repeated, which suggests that each part is an
+//! object: a still life, an oscillator or a spaceship.
 //!
 //! The parts are *owners*: numbered sets of cells that evolve independently of one another (see
 //! [`super::owners`]). The *baseline* is an earlier generation. An owner has *repeated* once its

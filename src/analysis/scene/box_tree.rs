@@ -1,7 +1,8 @@
 //! A bounding volume hierarchy over boxes that all move at one velocity.
 //!
 //! It finds the few boxes that another moving box comes *near*, which means close enough for cells
-//! in the two to share a neighbor. A scene uses it to avoid testing every pair of objects.
+//! in the two to share a neighbor. The [parent module](super) uses it to avoid testing every pair
+//! of objects for a collision.
 
 use crate::base::{Meter, MovingBox, Result, Work};
 

@@ -5,8 +5,8 @@
 //!
 //! A part that is found to be a still life or an oscillator becomes *dormant*, and is no longer
 //! stepped. All other parts, ships included, are *active*. A dormant object is woken when an active
-//! cell comes near it. Parts are told apart by their *owners* (see [`super::owners`]). The result
-//! is only a guess until [`Scene`] has checked it.
+//! cell comes near it. Each cell is labeled with the number of its part, which is called its
+//! *owner* (see [`super::owners`]). The result is only a guess until [`Scene`] has checked it.
 //!
 //! The *quota* is the number of cells that a search may step, summed over generations.
 
@@ -66,7 +66,7 @@ pub(crate) fn find_long_period_scene(
 
 /// The whole pattern between two rounds, divided into active parts and dormant objects.
 struct PartitionedPattern {
-    /// The time at which the next round starts.
+    /// The time at which the next round starts. An object's `cells_at` counts time from here.
     epoch: Time,
     /// The cells of each active part.
     active: Vec<Vec<Point>>,
@@ -121,10 +121,12 @@ impl PartitionedPattern {
         // An object is taken out of its slot when it is woken.
         let mut dormant = Vec::from_iter(dormant.into_iter().map(Some));
 
-        // Only owners below `active_count` can wake others. A woken object stays in place unless it
-        // merges with an active part, and then it takes that part's lower number.
+        // Only owners numbered below `active_count` can wake others. A woken object gets a higher
+        // number, and stays in place unless it merges with an active part, whose number it then
+        // takes.
         let active_count = active.len();
-        // A square is checked once in a round, because the first check wakes all that is near it.
+        // Each square of active cells (see `WAKE_INTERVAL`) is checked only once in a round,
+        // because the first check wakes all that is near it.
         let mut checked_squares = HashSet::default();
         let mut tracker = OwnerTracker::with_owners(active_count)?;
         tracker.now.add(
@@ -150,6 +152,8 @@ impl PartitionedPattern {
                     {
                         let take_dormant =
                             &mut |index: usize, _| woken.extend(dormant[index].take());
+                        // The area and the dormant objects are stationary, so testing one time is
+                        // enough.
                         tree.for_each_near(
                             &area_reachable_from(square),
                             AT_TIME_ZERO,

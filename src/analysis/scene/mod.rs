@@ -50,7 +50,7 @@ use crate::base::{Label, Meter, MovingBox, Point, Rect, Result, UnionFind};
 /// The latest time that an analysis considers. The limit keeps every position well within `i64`.
 pub(super) const MAX_TIME: Time = 1 << 60;
 
-/// The most encounters that one window of time may hold, apart from one more for each group.
+/// One window of time may hold at most this many encounters, plus the number of groups.
 const MAX_ENCOUNTERS_PER_WINDOW: usize = 4096;
 
 /// An object at a known position. Its methods take times that are counted from the epoch.
@@ -251,7 +251,7 @@ impl Scene {
         Ok(distance.map(time_at).or(until))
     }
 
-    /// Checks one group by itself for a common period of its objects, but only at times earlier
+    /// Checks one group by itself over one common period of its objects, but only at times earlier
     /// than `before`. Returns the time of the first interaction, or the time at which the quota ran
     /// out, or `None` if neither happened.
     fn group_holds_until(
@@ -275,8 +275,8 @@ impl Scene {
         Ok(None)
     }
 
-    /// Returns the time of the last interaction from `from` up to the epoch, if there is one. The
-    /// scene must have no interaction from the epoch on.
+    /// Returns the time of the last interaction that is before the epoch and no earlier than
+    /// `from`, if there is one. The scene must have no interaction from the epoch on.
     pub(super) fn last_interaction(
         &self,
         from: Time,

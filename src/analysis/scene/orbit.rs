@@ -126,8 +126,8 @@ impl Orbit {
         candidates.min_by_key(|(_, phase)| shape(phase)).map_or(0, |(time, _)| time)
     }
 
-    /// Returns the phase at `time` from the epoch, and the x and y offsets that the whole periods
-    /// before that time add to its cells.
+    /// Returns the phase at `time` from the epoch, and the x and y offsets to add to its cells. The
+    /// offsets are how far the object has moved in the whole periods up to that time.
     pub(crate) fn at(&self, time: Time) -> (&PackedPhase, i64, i64) {
         let periods = time.div_euclid(self.period());
         let phase = time.rem_euclid(self.period());

@@ -15,8 +15,8 @@ use crate::base::{
 };
 use crate::rule::{CENTER, Neighborhood, TwoStateTable};
 
-/// The memory for each cell. A cell and its owner are stored in the current generation, in the next
-/// (which may be larger), and in a copy that the caller keeps.
+/// The memory for each cell, which is four pairs of a cell and its owner: one for the current
+/// generation, two for the next (which may be larger), and one for a copy that the caller keeps.
 const BYTES_PER_CELL: u64 = 4 * size_of::<(Point, usize)>() as u64;
 
 /// Cells in reading order, and the owner of each.
@@ -115,8 +115,9 @@ impl OwnerTracker {
                 next.owners.push(owner);
             }
         })?;
-        // Handle neighborhoods with fewer owners first. With two there is no choice of which to
-        // merge, and that merge may also explain a neighborhood with more.
+        // Handle neighborhoods with fewer owners first. With two owners, there is no choice of
+        // which pair to merge. That merge may then leave nothing to merge in a neighborhood with
+        // more owners.
         for neighborhood in &mut shared {
             self.regroup(&mut neighborhood.parts);
         }
@@ -267,8 +268,9 @@ pub(crate) fn populations_by_part(
     Ok(parts.into_values().collect())
 }
 
-/// Returns the owner and the neighborhood bit of each live cell in `neighborhood`. `ends` are the
-/// list indices that [`scan`] passes along with it.
+/// Returns the owner and the neighborhood bit of each live cell in `neighborhood`. `ends` comes
+/// from [`scan`]: for each row of the neighborhood, it has the list index just past that row's last
+/// live cell.
 #[inline]
 fn owners_in_neighborhood(
     mut neighborhood: Neighborhood,

@@ -16,10 +16,11 @@ use crate::universe::Universe;
 ///
 /// A settled pattern has the same population at each sample if the stride is a multiple of its
 /// period. The first stride is a multiple of the most common periods, and the next two also cover
-/// 5, 7, 14, 15 and 30.
+/// the periods 5, 7, 14, 15 and 30.
 const STRIDES: [(Time, usize); 3] = [(24, 64), (120, 48), (840, 16)];
 
-/// The most times that the stride doubles. The cap keeps it within `Time`.
+/// The most times that the stride doubles after [`STRIDES`] are used up. The cap keeps it within
+/// `Time`.
 const MAX_DOUBLINGS: usize = 50;
 
 /// After [`STRIDES`] are used up, the stride doubles each time that this many samples are taken.

@@ -13,7 +13,8 @@ use crate::universe::Universe;
 /// The generations that must have been run before the first search.
 const MIN_GENERATIONS_RUN: u64 = 16_384;
 
-/// The cells that all the searches together may step, for each generation of the generation limit.
+/// The quota is the number of cells that all the searches together may step. It starts at the
+/// user's limit on generations times this factor.
 const QUOTA_PER_GENERATION: u64 = 256;
 
 /// A search is made only if the remaining quota could step the whole pattern this many times.
@@ -51,7 +52,9 @@ impl LongPeriodSearch {
     /// worthwhile. Returns `None` if no search was made, or it found nothing.
     ///
     /// `time` is the generations since the start, and `generations_run` is how many of them were
-    /// run and not skipped. `generations_run` should grow about fourfold from one call to the next.
+    /// run and not skipped. `generations_run` should grow about fourfold from one call to the next,
+    /// because the pattern counts as emitting ships only if its escaped cells more than double
+    /// between calls.
     pub(super) fn search_if_worthwhile(
         &mut self,
         universe: &Universe,

@@ -87,9 +87,10 @@ fn settle_on_finite_grid(settings: &AnalysisSettings, start: &Pattern) -> Result
     }))
 }
 
-/// Settles a pattern that is on the unbounded plane, near enough to the origin to be listed.
+/// Settles a pattern that is on the unbounded plane, and near enough to the origin for its cells to
+/// be listed with 64-bit coordinates.
 fn settle_on_plane(settings: &AnalysisSettings, start: &Pattern) -> Result<Outcome> {
-    let schedule = RuleSchedule::new(start)?;
+    let rule_schedule = RuleSchedule::new(start)?;
     let max_population = settings.max_population(start);
     let mut history = RunHistory::new(settings, start);
     let mut effort = EffortTracker::new(&settings.budget);
@@ -103,7 +104,7 @@ fn settle_on_plane(settings: &AnalysisSettings, start: &Pattern) -> Result<Outco
     let mut failures = 0;
     let mut long_period_search = LongPeriodSearch::new(start, settings)?;
     loop {
-        // Run to the next sample, but not past either limit.
+        // Run to the next sample, but not past `MAX_TIME` or the user's limit on generations.
         let stride = (history.stride().min(MAX_TIME - time) as u64)
             .min(settings.generations - generations_run);
         universe.advance(stride)?;
@@ -141,10 +142,11 @@ fn settle_on_plane(settings: &AnalysisSettings, start: &Pattern) -> Result<Outco
         if quota / 8 > population {
             effort.begin_attempt(quota);
             let cells = settings.list_cells(&settings.snapshot(&universe)?, &mut effort.meter)?;
-            // Retry past any interaction in the first half of the generations that the quota
-            // allows.
+            // If objects interact within half of the generations that the quota allows, the search
+            // runs on through the interaction and tries again.
             let retry_within = (quota / (population + 1) / 2) as Time;
-            match find_scene(&cells, time, retry_within, &schedule, &mut effort)? {
+            // `until` is the time at which the objects first interact, or `None` if they never do.
+            match find_scene(&cells, time, retry_within, &rule_schedule, &mut effort)? {
                 Some(ProvedScene { scene, until: None }) => {
                     return ash_of(&scene, &mut history, start, settings, &mut effort);
                 }
@@ -194,8 +196,8 @@ fn ash_of(
     effort: &mut EffortTracker,
 ) -> Result<Outcome> {
     let lifespan = history.lifespan(scene, effort)?;
-    let schedule = &RuleSchedule::new(start)?;
-    let objects = sightings(&scene.objects, scene.epoch, lifespan, schedule, effort)?;
+    let rule_schedule = &RuleSchedule::new(start)?;
+    let objects = sightings(&scene.objects, scene.epoch, lifespan, rule_schedule, effort)?;
     Ok(Outcome::Settled(Ash {
         lifespan: Count::try_from(lifespan)?,
         pattern: pattern_at(scene, lifespan, start, settings)?,

@@ -30,7 +30,8 @@ impl MemoryCap {
     /// Returns an error unless this part may use `bytes` in total.
     pub(super) fn require(&self, bytes: u64) -> Result<()> {
         let total = self.estimated_total(bytes);
-        // The first case is also over the cap, but gets a more specific message.
+        // A table that exceeds the cap by itself would also fail the next test, but gets a more
+        // specific message here.
         if self.max_bytes.is_some_and(|max| self.table_bytes > max) {
             let cause = format!(
                 "the rule's table takes {} bytes, which is more than the memory cap",

@@ -18,7 +18,8 @@ pub(super) fn memory_limit(read: &dyn Fn(&Path) -> Option<String>) -> Option<u64
     let mounts = read("/proc/self/mountinfo".as_ref())?;
     let mut limits = Vec::new();
     for mount in mounts.lines().filter_map(|line| MountInfo::from_line(line).ok()) {
-        // Version 2 has one hierarchy for all controllers, whose number is 0.
+        // Version 2 has a single hierarchy, numbered 0. Version 1 has several, and only the one
+        // with the `memory` controller matters.
         let own_group = match mount.fs_type.as_str() {
             "cgroup2" => groups.iter().find(|group| group.hierarchy == 0),
             "cgroup" if mount.super_options.contains_key("memory") => {

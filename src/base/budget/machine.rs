@@ -28,8 +28,9 @@ pub(super) fn fits_default_cap(bytes: u64) -> bool {
 
 /// Returns whether the system would allocate `bytes` more.
 ///
-/// A run passes the sum of what it holds and what it needs. It then stops while there is still
-/// enough memory to save its cells, whatever its cap is and whatever else is using memory.
+/// A run sets `bytes` to the sum of what it already holds and what it needs. So it stops while
+/// there is still enough memory to save its cells, whatever its cap is and whatever else is using
+/// memory.
 pub(super) fn can_allocate(bytes: u64) -> bool {
     if bytes <= KNOWN_AVAILABLE_BYTES.load(Ordering::Relaxed) {
         return true;

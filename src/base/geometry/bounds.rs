@@ -35,8 +35,8 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// Returns the move (dx, dy) that centers this box on the origin, where a bounded grid of the
-    /// same size lies.
+    /// Returns the move (dx, dy) that centers this box on the origin. The box then coincides with a
+    /// bounded grid of the same size.
     pub(crate) fn shift_to_center(self) -> [Coordinate; 2] {
         // A centered box starts at -floor(side / 2).
         let shift = |first: Coordinate, Count(side): Count| -first - Count(side >> 1u8).into();

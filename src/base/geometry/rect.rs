@@ -179,7 +179,7 @@ impl Rect {
     #[inline]
     pub(crate) fn line_masks(&self, (left, top): (i128, i128)) -> (u64, u64) {
         let mask = |origin: i128, [first, last]: [i128; 2]| {
-            // Returns a mask of the square's lines that come before `line`.
+            // Returns a mask of the square's lines (columns or rows) that come before `line`.
             let before = |line: i128| ((1u128 << (line - origin).clamp(0, 64)) - 1) as u64;
             before(last + 1) & !before(first)
         };

@@ -71,11 +71,11 @@ fn normal_to_difference((a, b): (Velocity, Velocity)) -> Normal {
 /// Returns the lowest and highest dot products of `normal` with a corner of the box at time 0.
 fn extent(subject: &MovingBox, normal: Normal) -> [i128; 2] {
     let spans = subject.rect.spans();
-    // Along each axis, the box's last line gives the higher product if `normal` is positive there,
-    // and otherwise its first line does.
+    // Along each axis, the box's maximum coordinate gives the higher product if `normal` is
+    // positive there, and otherwise its minimum does.
     let product = |is_highest: bool, axis: usize| {
-        let uses_last_line = is_highest == (normal[axis] > 0);
-        normal[axis] * spans[axis][usize::from(uses_last_line)]
+        let uses_maximum = is_highest == (normal[axis] > 0);
+        normal[axis] * spans[axis][usize::from(uses_maximum)]
     };
     [false, true].map(|is_highest| product(is_highest, 0) + product(is_highest, 1))
 }
@@ -129,8 +129,9 @@ mod tests {
 
         #[test]
         fn single_boxes_stay_clear_if_they_are_never_near(a in boxes(), b in boxes()) {
-            // Slow the boxes down, because whole generations could miss a moment when two corners
-            // just touch. The factor 5040 is 7!, so it has many small divisors.
+            // Slow the boxes down, because `times_near` tests only whole units of time, and could
+            // miss a moment when two corners just touch. The factor 5040 is 7!, so it has many
+            // small divisors.
             let slowed = |moving: MovingBox| {
                 let velocity = Velocity { time: moving.velocity.time * 5040, ..moving.velocity };
                 MovingBox { velocity, ..moving }

@@ -1,5 +1,7 @@
-//! A line of input that knows its position in the file, so that errors can point to it, and parsers
-//! for the numbers in a line.
+//! Defines [`Line`], a line of input that keeps its position in the file so that errors can point
+//! to it. Its methods also parse the numbers in the line.
+//!
+//! A *blank* is whitespace or an invisible mark, as [`text::is_blank`] defines it.
 
 use std::borrow::Cow;
 
@@ -109,8 +111,8 @@ impl Line<'_> {
         })
     }
 
-    /// Returns an error that points to `part` unless `digits` consists of one or more decimal
-    /// digits.
+    /// Returns an error that points to `part` unless `digits`, which is `part` without its sign,
+    /// consists of one or more decimal digits.
     fn require_digits(&self, part: &str, digits: &str) -> Result<()> {
         if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
             return Ok(());
@@ -156,7 +158,7 @@ impl<'a> Iterator for LineIter<'a> {
 }
 
 /// Splits `x y` or `x,y` into its two fields. Returns `None` if there is no separator, or if the
-/// second field contains another.
+/// second field contains another separator.
 #[inline]
 pub(crate) fn split_pair(text: &str) -> Option<[&str; 2]> {
     let (x, y) = text.split_once(',').or_else(|| text.trim_start().split_once(text::is_blank))?;

@@ -19,8 +19,8 @@ pub(crate) use source::{AfterBlock, SendSource, Source, TextStream};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::{Limit, Limits};
 
-/// The bytes that each stored line counts for in addition to its text, so that millions of empty
-/// comments still reach the limit.
+/// The bytes that each stored line counts against [`max_text_bytes`] in addition to its text, so
+/// that millions of empty comments still reach that limit.
 pub(crate) const LINE_OVERHEAD_BYTES: u64 = 32;
 
 /// Returns the error for input that breaks its format's rules.

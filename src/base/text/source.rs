@@ -59,8 +59,8 @@ pub(crate) struct TextStream<R: ?Sized> {
     limits: Limits,
     /// The bytes that have been taken from `input`.
     length: u64,
-    /// `next..ready` is available to the reader. `ready..filled` is held back, and its line ends
-    /// have not been converted yet.
+    /// The bytes `next..ready` are available to the parser. The bytes `ready..filled` are held
+    /// back, and their line ends have not been converted yet.
     buffer: Vec<u8>,
     next: usize,
     ready: usize,
@@ -71,11 +71,11 @@ pub(crate) struct TextStream<R: ?Sized> {
     closing_tag: Option<&'static str>,
     /// What follows the closing tag, once that has been reached.
     after_block: AfterBlock,
-    /// The position of the byte at index `counted` in the buffer. It is brought up to `next` only
-    /// on demand.
+    /// The position of the byte at index `counted` in the buffer. `counted` catches up with `next`
+    /// only when the position is needed.
     position: TextPosition,
     counted: usize,
-    /// Whether the line has had no visible ASCII character before `counted`.
+    /// Whether the line that contains `counted` has no visible ASCII character before that index.
     is_in_indent: bool,
     /// Whether the input has contained CR CR LF.
     has_mixed_line_ends: bool,
@@ -470,8 +470,8 @@ impl<'a> Source<'a> {
         let Some(offset) = found else { return Ok(()) };
         self.ready = from + offset;
         let after_tag = &self.buffer[self.ready + tag.len()..self.filled];
-        // `take` avoids reading an input that has ended, and its limit counts the bytes that are
-        // read.
+        // A limit of 0 avoids reading an input that has ended. Otherwise the limit serves only as a
+        // counter: it drops by one for each byte that is read.
         let max_len = if self.ended { 0 } else { u64::MAX };
         let mut unread = (&mut self.input).take(max_len);
         self.after_block = classify_trailing_text(after_tag.chain(&mut unread))?;

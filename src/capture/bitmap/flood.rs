@@ -1,5 +1,6 @@
-//! A flood fill from the edge of a bitmap, which separates the open O cells from the enclosed ones.
-//! It handles one 64-bit word of a row at a time.
+//! A flood fill from the edge of a bitmap. Each cell is either X (a wall) or O, and the fill
+//! separates the O cells that are connected to the edge from the enclosed ones. It handles one
+//! 64-bit word of a row at a time.
 //!
 //! The fill makes passes over the map, alternately upward and downward, and visits only the words
 //! in which it has newly reached a cell. It finishes each row before it moves to the next, so that
@@ -151,20 +152,20 @@ impl Bitmap {
     pub(in crate::capture) fn flood(&self, connectivity: Connectivity) -> Result<(Self, Self)> {
         let stride = self.stride;
         let height = self.words.len() / stride;
-        // A bitmap of X has no bit set.
+        // A set bit is an O, so filling a bitmap with X clears every bit.
         let reached = Self::new(self.bounds, Mark::X)?;
         let mut flood = Flood { unfilled: self.clone(), reached, connectivity };
         let mut seeds = Vec::new();
-        let first_column = 1;
-        let last_column = 1 << (self.column(self.bounds.right()) % 64);
+        let first_column_bit = 1;
+        let last_column_bit = 1 << (self.column(self.bounds.right()) % 64);
         for row in 0..height {
             if row == 0 || row == height - 1 {
                 for word_index in 0..stride {
                     flood.reach((row, word_index), u64::MAX, &mut seeds);
                 }
             }
-            flood.reach((row, 0), first_column, &mut seeds);
-            flood.reach((row, stride - 1), last_column, &mut seeds);
+            flood.reach((row, 0), first_column_bit, &mut seeds);
+            flood.reach((row, stride - 1), last_column_bit, &mut seeds);
         }
         flood.run(seeds);
         Ok((flood.reached, flood.unfilled))

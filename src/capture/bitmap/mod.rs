@@ -1,7 +1,9 @@
-//! Storage for a dense map, with one bit per cell.
+//! Storage for a dense map, with one bit per cell. A *map* is a rectangle of cells, called its
+//! *box*, in which each cell holds one of two *marks*: X (a wall) or O (open ground).
 //!
-//! `rows` builds a bitmap from input, `flood` finds the enclosed cells, and `regions` counts the
-//! regions. A *run* is a maximal horizontal stretch of cells with the same mark.
+//! `rows` builds a bitmap from input, `flood` finds the O cells that walls enclose, and `regions`
+//! counts the connected groups of O cells. A *run* is a maximal horizontal stretch of cells with
+//! the same mark.
 
 mod flood;
 mod regions;
@@ -40,7 +42,7 @@ fn check_width(columns: u128) -> Result<()> {
 }
 
 impl Bitmap {
-    /// Returns the number of words in a bitmap of `bounds`, which is at most 2^122.
+    /// Returns the number of words in a bitmap of `bounds`. The result is at most 2^122.
     pub(super) fn words_for(bounds: Rect) -> u128 {
         bounds.width().div_ceil(64) * bounds.height()
     }
@@ -109,7 +111,8 @@ impl Bitmap {
     /// square must overlap the box.
     pub(super) fn x_cells_as_leaf(&self, [left, top]: [i128; 2]) -> u64 {
         let (columns, rows) = self.bounds.line_masks((left, top));
-        // The square may start left of the row. Adding a word to the offset keeps it positive.
+        // The square may start left of the box. Adding 64 columns (one word) keeps its offset
+        // positive.
         let start = (left - i128::from(self.bounds.left()) + 64) as usize;
         let x_cells_in_row = |row: usize| {
             if rows >> row & 1 == 0 {
@@ -155,7 +158,7 @@ impl Bitmap {
         let right = self.bounds.right();
         // The last bit of the previous word.
         let mut carry = 0;
-        let mut inside = false;
+        let mut is_in_run = false;
         for (index, &word) in self.row(y).iter().enumerate() {
             let word = if mark == Mark::O { word } else { !word };
             // The columns whose cell differs from the one to its left. Each starts or ends a run.
@@ -163,11 +166,11 @@ impl Bitmap {
             for column in changes.take_while(|&column| column < width) {
                 let x = self.bounds.left() + column as i64;
                 match runs.last_mut() {
-                    Some(run) if inside => run.right = x - 1,
+                    Some(run) if is_in_run => run.right = x - 1,
                     // A new run extends to the right edge until a later change ends it.
                     _ => runs.push(RowRun { left: x, right }),
                 }
-                inside = !inside;
+                is_in_run = !is_in_run;
             }
             if runs.len() as u64 > max_runs {
                 return;
@@ -178,6 +181,8 @@ impl Bitmap {
 
     /// Passes the runs of `mark` to `pieces`, row by row, to be merged into rectangles.
     pub(super) fn find_pieces(&self, mark: Mark, pieces: &mut PieceBuilder<'_>) -> Result<()> {
+        // `above` holds the rectangles that reach the previous row, and `grown` receives those that
+        // reach row `y`.
         let mut above = Vec::new();
         let mut runs = Vec::new();
         let mut grown = Vec::new();

@@ -1,4 +1,5 @@
-//! Counts the connected regions of O in a bitmap, without listing them.
+//! Counts the connected regions of O (open ground) in a bitmap, without listing them. An O is a set
+//! bit, and an X (a wall) is a clear bit.
 //!
 //! This is connected-component labeling with a union-find. Each *run*, which here is a stretch of
 //! set bits within one 64-bit word, gets a label, and the labels of runs that touch are joined. A
@@ -77,8 +78,9 @@ fn join(label: &mut Label, other: Label, sets: &mut UnionFind) {
     *label = sets.union(*label, other);
 }
 
-/// Joins the runs of two adjacent rows that touch only at a corner, where the run in the row `west`
-/// is to the left of the run in the row `east`.
+/// Joins the runs of two vertically adjacent rows that touch only at a corner. It handles one
+/// diagonal: a cell of the row `west`, and the cell one column further right in the row `east`.
+/// Either row may be the upper one.
 fn join_corners(west: &mut [LabeledWord], east: &mut [LabeledWord], sets: &mut UnionFind) {
     // A word of `row`, shifted so that each bit holds the cell to its right.
     let next_cells = |row: &[LabeledWord], word_index: usize| {
@@ -116,7 +118,8 @@ impl RegionCounter {
         let (mut above, mut row) = rows.split_at_mut(word_range.len());
         let mut east = ColumnLabels::new();
         for (y, words) in bitmap.words.chunks(bitmap.stride).enumerate() {
-            // The threshold grows with the stored columns, because a rebuild has to visit those.
+            // The threshold grows with the columns `self.west` and `east`, because
+            // `forget_finished` has to visit all of their labels.
             if self.sets.member_count() > MAX_SPARE_LABELS + 4 * (self.west.len() + east.len()) {
                 self.forget_finished(above, &mut east)?;
             }

@@ -1,4 +1,7 @@
 //! Builds a bitmap row by row, when its width and height are not known in advance.
+//!
+//! The bitmap has one bit for each cell of a map. The bit holds the cell's *mark*: 0 for X (a wall)
+//! and 1 for O (open ground).
 
 use super::Bitmap;
 use crate::base::{Error, ErrorKind, Limit, Limits, Rect, Result, out_of_memory};
@@ -37,14 +40,14 @@ impl<'a> RowWriter<'a> {
     /// Appends `length` marks (at most 64), the first in the lowest bit. A set bit is an O.
     #[inline]
     pub(in crate::capture) fn push_bits(&mut self, bits: u64, length: u32) -> Result<()> {
-        let shift = self.column % 64;
-        self.partial |= bits << shift;
+        let used_bits = self.column % 64;
+        self.partial |= bits << used_bits;
         self.column += length as usize;
-        if shift + length as usize >= 64 {
+        if used_bits + length as usize >= 64 {
             self.push_partial()?;
-            // Keep the bits that did not fit. The shift is by `64 - shift`, in two steps because a
-            // single shift by 64 would overflow.
-            self.partial = bits >> 1 >> (63 - shift);
+            // Keep the bits that did not fit. The shift is by `64 - used_bits`, in two steps
+            // because a single shift by 64 would overflow.
+            self.partial = bits >> 1 >> (63 - used_bits);
         }
         Ok(())
     }
@@ -81,8 +84,8 @@ impl<'a> RowWriter<'a> {
     #[inline]
     fn push_partial(&mut self) -> Result<()> {
         self.check_cells()?;
-        // A 64-bit `usize` cannot overflow, so skip the check there: this is the reader's inner
-        // loop.
+        // `column` can overflow only if `usize` is narrower than 64 bits. Other targets skip the
+        // check, because this is the reader's inner loop.
         if usize::BITS < 64 {
             super::check_width(self.column as u128)?;
         }

@@ -1,4 +1,5 @@
-//! The file formats for maps, and how to choose one from a name, an extension or a file's content.
+//! The file formats for maps (rectangles of cells that are each X or O), and how to choose one from
+//! a name, an extension or a file's content.
 
 use std::fmt;
 use std::path::Path;
@@ -44,10 +45,10 @@ pub enum MapFormat {
     Array,
     /// A black-and-white Netpbm image: `.pbm`. It holds no position. Reading one needs
     /// [`Marks`](crate::capture::Marks) to say which color is X, unless this library wrote the
-    /// image for a map that had no marks.
+    /// image for a map that had no `Marks`.
     Pbm,
     /// A PNG image of two colors: `.png`. Like [`Pbm`](Self::Pbm), it holds no position and needs
-    /// marks. It also needs the `images` feature.
+    /// `Marks` to be read. It also needs the `images` feature.
     Png,
 }
 
@@ -109,18 +110,18 @@ impl MapFormat {
 
     /// Detects the format of a text file from its first bytes.
     ///
-    /// Returns `Text` for every kind of grid, and also for unrecognized content, because the text
-    /// reader gives the clearest errors. Returns `Rle` for RLE, and also for the pattern formats
-    /// Macrocell, Life 1.0x and MCell, which the same reader handles. If the caller named its own
-    /// marks (`has_marks`), a line that looks like RLE runs is taken as a grid, because those marks
-    /// may be RLE's characters.
+    /// Returns `Text` for every format that lists the cells row by row, and also for unrecognized
+    /// content, because the text reader gives the clearest errors. Returns `Rle` for RLE, and also
+    /// for the pattern formats Macrocell, Life 1.0x and MCell, which the same reader handles. If
+    /// the caller named its own characters for X and O (`has_marks`), a line that looks like RLE
+    /// runs is taken as a row of cells, because those characters may be the ones that RLE uses.
     pub(super) fn detect(start: &[u8], has_marks: bool) -> Self {
         let mut lines = start
             .split(|byte| *byte == b'\n')
             .map(<[u8]>::trim_ascii)
             .filter(|line| !line.is_empty());
         let is_rle_byte = |byte: &u8| byte.is_ascii_digit() || b"bo$! ".contains(byte);
-        // A line of only digits or `o` could be a row of a grid, so RLE must show more than that.
+        // A line of only digits or `o` could be a row of cells, so RLE must show more than that.
         let is_rle_runs = |line: &[u8]| {
             !has_marks
                 && line.iter().all(is_rle_byte)

@@ -1,4 +1,5 @@
-//! The two characters or colors that stand for X and O in a map file.
+//! The two characters or colors that stand for X and O in a map file. A *map* is a rectangle in
+//! which each cell is either X (a wall) or O (open ground); see [`crate::capture`].
 
 use std::fmt;
 use std::str::FromStr;
@@ -22,8 +23,8 @@ pub(super) const fn gray(level: u8) -> Color {
     [level, level, level, 255]
 }
 
-/// The characters or colors that stand for X and O in a text grid or an image. Parse it from the
-/// two marks with a comma between them, X first.
+/// The characters or colors that stand for X (a wall) and O (open ground) in a text grid or an
+/// image. Parse it from the two marks with a comma between them, X first.
 ///
 /// | File | A mark is |
 /// |---|---|
@@ -128,7 +129,8 @@ impl FromStr for Marks {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        // The first mark may itself be a comma, which gets its own error when it is used.
+        // Skip the first character, which may be a comma that is meant as a mark. `for_text`
+        // rejects such a mark with a clearer error.
         let comma = text.char_indices().skip(1).find(|(_, character)| *character == ',');
         let symbols = comma
             .and_then(|(at, _)| Some([parse_symbol(&text[..at])?, parse_symbol(&text[at + 1..])?]));

@@ -1,6 +1,8 @@
 //! Reads and writes map files. This module detects the format and enforces the limits, and its
-//! submodules handle the individual formats. The parent module defines maps, their boxes and their
-//! marks.
+//! submodules handle the individual formats.
+//!
+//! A map is a rectangle (its *box*) in which each cell is X (a wall) or O (open ground), as the
+//! parent module explains. [`Marks`] are the symbols that a file uses for X and O.
 
 mod json;
 mod kind;
@@ -113,6 +115,7 @@ impl Map {
         limits: &Limits,
     ) -> Result<Self> {
         let marks = Marks::new([x, o].map(Symbol::Character));
+        // Fail at once if the characters cannot be used in a text grid.
         marks.for_text()?;
         Ok(read(&mut input, Some(marks), limits)?.with_marks(None))
     }
@@ -256,6 +259,7 @@ fn write(map: &Map, output: &mut dyn Write, format: MapFormat, limits: &Limits) 
         }
         #[cfg(not(feature = "images"))]
         MapFormat::Png => Err(needs_images()),
+        // The remaining formats are text grids.
         _ => {
             let cell_texts =
                 text::cell_texts(map.marks.and_then(|marks| marks.characters()), format);

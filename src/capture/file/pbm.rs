@@ -1,5 +1,8 @@
 //! Reads and writes maps as Netpbm bitmaps (PBM). The `P1` variant has one ASCII digit per cell,
 //! and `P4` packs eight cells into a byte. In both, 1 is black.
+//!
+//! Each cell of a [`Map`] is X (a wall) or O (open ground). A file's [`Marks`] say which color
+//! stands for each.
 
 use std::io::{BufRead, BufReader, ErrorKind as IoKind, Read, Write};
 
@@ -157,9 +160,9 @@ impl<R: BufRead> PbmCellReader<R> {
     }
 }
 
-/// Writes `bitmap` as PBM. Marks that are valid for PBM keep their PBM meaning, so the mark 1 is
-/// black even if it was white in a PNG. For any other pair of colors, the darker is written as
-/// black.
+/// Writes `bitmap` as PBM. If `marks` are valid for PBM, they have their PBM meaning: the mark `1`
+/// is written as black, even if it stood for white in the PNG that the map came from. For any other
+/// pair of colors, the darker is written as black.
 pub(super) fn write(bitmap: &Bitmap, marks: Option<Marks>, output: &mut dyn Write) -> Result<()> {
     let colors =
         marks.and_then(|marks| pbm_colors(marks).or(marks.colors).or(marks.as_colors(color_of)));

@@ -1,4 +1,7 @@
-//! Reads and writes maps as PNG images with two colors, one for X and one for O.
+//! Reads and writes maps as PNG images with two colors.
+//!
+//! A [`Map`] is a rectangle of cells that are each X (a wall) or O (open ground). Each cell is one
+//! pixel. The [`Marks`] say which two colors stand for X and O, and may give a color as a digit.
 
 use std::io::{self, Cursor, Read, Write};
 
@@ -143,10 +146,10 @@ impl PixelClassifier {
                 Some(pixel.iter().fold(0, |samples, &byte| samples << 8 | u64::from(byte)));
             if !self.latest_samples.contains(&samples) {
                 let color = self.color(pixel);
-                let x = is_x.len();
+                let column = is_x.len();
                 let index = color
                     .and_then(|color| self.index_of(color))
-                    .ok_or_else(|| self.stray_mark_error(color, x, y))?;
+                    .ok_or_else(|| self.stray_mark_error(color, column, y))?;
                 self.latest_samples[index] = samples;
             }
             let [x_samples, _] = &self.latest_samples;
@@ -156,8 +159,8 @@ impl PixelClassifier {
     }
 
     /// Returns the 8-bit color of a pixel, or `None` if it has a 16-bit sample with no exact 8-bit
-    /// equivalent. A 16-bit sample below 256 is not scaled, because label masks store small
-    /// integers that way.
+    /// equivalent. A 16-bit sample below 256 is not scaled, because images that label each pixel
+    /// with a small integer store it that way.
     fn color(&self, pixel: &[u8]) -> Option<Color> {
         let mut samples = [0; 4];
         for (sample, bytes) in samples.iter_mut().zip(pixel.chunks(self.sample_size)) {

@@ -3,9 +3,9 @@
 //!
 //! The sweep stops only at rows where a rectangle starts or has just ended, and there it examines
 //! only the columns of those rectangles. Each such column is covered in this row or in the row
-//! above, so every gap that the sweep meets either starts or ends here. The work therefore depends
-//! on the number of rectangles and pieces, and a tall piece costs nothing in the rows between its
-//! ends.
+//! above. So every *gap* (a stretch of uncovered columns) that the sweep meets either starts or
+//! ends at this row. The work therefore depends on the number of rectangles and pieces, and a tall
+//! piece costs nothing in the rows between its ends.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -25,6 +25,7 @@ pub(in crate::capture) enum Coverage {
 
 /// The state of the sweep line.
 struct SweepLine {
+    /// The *box*: the area to sweep, which contains all the rectangles.
     bounds: Rect,
     /// The rectangles that the sweep has not reached, sorted by their top rows.
     waiting: Peekable<vec::IntoIter<Rect>>,

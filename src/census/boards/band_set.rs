@@ -22,8 +22,8 @@ const _: () = assert!(TOTAL_STRIPS <= STRIP_SLOTS);
 /// Nearly all activity is in the middle 64 bands of a strip. So those share one word (the *middle
 /// half*), and the other bands share another (the *outer half*), which is usually zero.
 pub(super) struct BandSet {
-    /// Indexed by half and then by strip. A word of the outer half has the 32 bands below the
-    /// middle ones in its low bits, and the 32 bands above them in its high bits.
+    /// Indexed by half and then by strip. The middle half has bands 32 to 95. A word of the outer
+    /// half has bands 96 to 127 in its low 32 bits, and bands 0 to 31 in its high 32 bits.
     words: [[u64; STRIP_SLOTS]; 2],
 }
 

@@ -1,9 +1,10 @@
 //! Computes a board's outline: its population, and where its live cells are, to the nearest 4x4
 //! block.
 //!
-//! A worker uses the outline to see whether a soup still fits on its board, and to find ships that
-//! are leaving. The parent module defines strips and bands. A row of blocks is as tall as a band,
-//! so a [`BandMask`] serves as a mask of the rows of blocks, and likewise of the columns.
+//! A census worker uses the outline to see whether a soup (a random starting pattern) still fits on
+//! its board, and to find ships that are leaving. The parent module defines boards, strips, bands
+//! and rounds. A row of blocks is as tall as a band, so a [`BandMask`] serves as a mask of the rows
+//! of blocks, and likewise of the columns.
 
 use super::band_set::BandSet;
 use super::{
@@ -32,7 +33,8 @@ pub(super) struct StripSummary {
 }
 
 impl StripSummary {
-    /// Recounts each section of `strip` that has a `stale` band. The caller updates `columns`.
+    /// Recounts each section of `strip` that has a band in `stale`, the bands that have changed
+    /// since the last update. The caller updates `self.columns`.
     #[inline(always)]
     fn update(&mut self, strip: &[[u64; BAND_ROWS]], mut stale: BandMask) {
         let (sections, _) = strip.as_chunks::<SECTION_BANDS>();
@@ -71,7 +73,8 @@ pub(crate) struct Outline {
 
 impl Outline {
     /// The number of empty rows or columns of blocks that separate an outlying group from the rest.
-    /// Nothing can catch a glider that is this far ahead within one round.
+    /// With a lead this large, a glider cannot be caught within one round. It is also the least
+    /// distance of an outlying group from the board's center.
     const MIN_GAP_BLOCKS: u32 = 5;
 
     /// Returns the bounding box of the live cells, rounded outward to whole blocks, or `None` if
@@ -90,11 +93,11 @@ impl Outline {
         let far_after_center = BandMask::MAX << (BandMask::BITS / 2 + Self::MIN_GAP_BLOCKS);
         let groups_on_axis = move |axis: usize| {
             let lines = occupied[axis];
-            // Extend each line over the next `MIN_GAP_BLOCKS - 1`, which closes all narrower gaps.
-            // The shifts add up to that number.
+            // Copy each occupied line into the next `MIN_GAP_BLOCKS - 1` lines, which closes all
+            // narrower gaps. The shifts add up to that number.
             let shifts = [1, 2, Self::MIN_GAP_BLOCKS - 4];
             let smeared = shifts.iter().fold(lines, |all, shift| all | all << shift);
-            // The first line of each group, and of each group but the first.
+            // `starts` has the first line of each group. `later_starts` leaves out the first group.
             let starts = smeared & !(smeared << 1);
             let later_starts = starts & starts.wrapping_sub(1);
             // With fewer than two groups, nothing is outlying.
@@ -130,7 +133,10 @@ pub(super) struct OutlineJob<'a> {
     /// The index of the board's first strip in `stale`. The slices in this struct start at that
     /// strip.
     pub(super) first_strip: usize,
+    /// The bands that have changed since their strip's summary was updated. The job moves this
+    /// board's bands from here to `used`.
     pub(super) stale: &'a mut BandSet,
+    /// For each strip, the bands that may have a live cell.
     pub(super) used: &'a mut [BandMask],
     pub(super) summaries: &'a mut [StripSummary],
 }
@@ -152,7 +158,7 @@ impl KernelJob for OutlineJob<'_> {
             let summary = &mut summaries[strip];
             summary.update(&bands[strip * STRIP_PITCH..], stale_bands);
             let columns = summary.section_columns.iter().fold(0, |all, columns| all | columns);
-            // As with bands, column 0 lies outside the board.
+            // Column 0 of blocks lies outside the board, as band 0 does.
             let first_column = 1 + strip * STRIP_WIDTH / BAND_ROWS;
             summary.columns = BandMask::from(columns) << first_column;
         }

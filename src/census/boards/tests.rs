@@ -1,4 +1,4 @@
-//! Tests of the census boards: their stepping against `SparseBoard`, and their outlines.
+//! Tests that the census boards step as `SparseBoard` does, and tests their [`Outline`]s.
 
 use std::collections::BTreeSet;
 
@@ -11,8 +11,8 @@ use crate::{Budget, Pattern, SparseBoard};
 proptest! {
     #![proptest_config(seeded(32))]
 
-    /// Soups start anywhere in the safe area, and a board is cleared when its cells leave that
-    /// area.
+    /// Soups start anywhere in [`SoupBoards::safe_area`], and a board is cleared when its cells
+    /// leave that area.
     #[test]
     fn boards_advance_as_the_sparse_board_does(
         rule in rules(),
@@ -31,6 +31,7 @@ proptest! {
                 _ = reference.insert(cell);
             }
             boards.add_cells(*board, &cells);
+            // Erase a few arbitrary rows, to test removal too.
             let erased = Vec::from_iter(reference.iter().filter(|cell| cell.y % 64 == 1));
             for &cell in &erased {
                 _ = reference.remove(cell);
@@ -62,6 +63,7 @@ fn an_outlying_group_is_far_from_the_center_and_from_the_other_cells() -> Result
         boards.add_cells(board, &Vec::from_iter(cells.iter().map(|&cell| Point::from(cell))));
         Ok::<_, crate::Error>(Vec::from_iter(boards.outline(board).outlying_groups()))
     };
+    // Outlines measure in blocks of 4x4 cells. An outlying group needs a gap of five blocks.
     assert_eq!(outlying_groups(&[(0, 0), (23, 0)])?, []);
     assert_eq!(outlying_groups(&[(0, 0), (24, 0)])?, [Rect::new(24, 0, 4, 4)?]);
     assert_eq!(

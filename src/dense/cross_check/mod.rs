@@ -1,5 +1,5 @@
-//! Checks an engine by running it beside the dense board, and comparing their cells after each
-//! generation.
+//! Checks an engine by running it beside the dense board (a plain array of cells that serves as the
+//! reference), and comparing their cells after each generation.
 //!
 //! A *stride* is the number of generations that an engine is asked to advance in one call. One copy
 //! of the engine takes strides of 1. A second copy takes longer strides, which use different code
@@ -197,6 +197,7 @@ impl CrossCheck {
             let mut board = SparseBoard::load(pattern, &self.limits, &mut Meter::new(&budget))?;
             Ok(Box::new(move |generations, rect, meter| {
                 (0..generations).try_for_each(|_| step.borrow_mut()(&mut board))?;
+                // Only the cells are compared, so any rule and generation will do.
                 Pattern::from_tree(board.to_tree(Some(rect), meter)?, Rule::LIFE, Count::ZERO)
             }))
         })
@@ -293,8 +294,8 @@ fn nth_stride(index: usize) -> u64 {
     STRIDES[index % STRIDES.len()]
 }
 
-/// Advances `engine` by `stride` generations, which must bring it level with `reference`, and
-/// returns their first difference.
+/// Advances `engine` by `stride` generations, which must bring it to the generation of `reference`,
+/// and returns their first difference.
 fn advance_and_compare(
     engine: &mut EngineUnderTest<'_>,
     stride: u64,
@@ -304,8 +305,8 @@ fn advance_and_compare(
     reference.first_difference(&engine(stride, reference.known(), meter)?, stride, meter)
 }
 
-/// Finds the shortest call that goes wrong in place of a failed call of `stride` generations, and
-/// returns its mismatch. `reference` must be at the first generation.
+/// Retries a failed call of `stride` generations with each shorter stride, and returns the mismatch
+/// of the shortest that also goes wrong. `reference` must be at the first generation.
 ///
 /// The failed call came after `earlier_calls` correct ones. A fault may depend on those calls, so
 /// each attempt repeats them on a new engine.

@@ -1,17 +1,17 @@
-//! The cells of a cross-check's dense side: a plane or a grid, stored as small dense boards that
-//! exist only near live cells.
+//! The reference cells that a cross-check compares an engine with. They cover a plane or a grid,
+//! and are stored as small dense boards that exist only near live cells.
 //!
-//! The plane is cut into squares. A *patch* holds the actual states of one square, with a border
-//! one cell wide. Only a neighbor of a live cell can be born, so a generation has these steps:
+//! The plane is cut into squares. A *patch* holds the states of one square, with a border one cell
+//! wide. Only a neighbor of a live cell can be born, so a generation has these steps:
 //!
 //! 1. Add an empty patch wherever a live cell has a neighbor that is not in any patch.
 //! 2. Fill each patch's border from the neighboring patches, following any joined edges of the
 //!    grid.
-//! 3. Step each patch in place. Only the border gets wrong results.
+//! 3. Step each patch in place. Only the border gets wrong results, and step 2 refills it.
 //! 4. Remove the patches that have no live cell.
 //!
 //! As in a pattern, a *live* cell here is one that differs from the background, which matters under
-//! B0.
+//! B0. A patch stores actual states, so a live cell is stored as 0 while the background is 1.
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
@@ -79,7 +79,8 @@ pub(super) struct DensePatches {
     /// The pattern's grid.
     grid: Grid,
     generation: Count,
-    /// The state of empty space, and so of every cell that is outside all patches or beyond a wall.
+    /// The state of empty space, and so of every cell that is outside all patches, or beyond a grid
+    /// edge that is not joined.
     background: u8,
     /// The region that the check covers.
     region: Rect,

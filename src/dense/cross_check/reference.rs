@@ -75,8 +75,9 @@ impl ReferenceBoard {
     /// Returns the cells that are still known after one more generation, or `None` if there are
     /// none. The area loses a column or a row at each edge that borders unknown cells.
     fn still_known(&self) -> Option<Rect> {
-        // On these grids, an edge is a wall or joins each row or column to itself. So an area that
-        // spans the grid's whole width or height borders no unknown cells along that axis.
+        // On a plane or an unshifted torus, nothing lies beyond an edge but a wall or the other end
+        // of the same row or column. So an area that spans the grid's whole width or height borders
+        // no unknown cells along that axis.
         let is_straight = matches!(
             self.grid.topology,
             Topology::Plane | Topology::Torus { top_shift: 0, side_shift: 0 }
@@ -110,12 +111,13 @@ impl ReferenceBoard {
         self.known.intersection(self.region).map_or(Count::ZERO, |known| known.area())
     }
 
-    /// Returns the first known cell, in reading order, on which the board and the engine's cells
-    /// `found` differ. `stride` is the length of the engine's last call, for the report.
+    /// Returns the first known cell, in reading order, on which the board differs from `found`, the
+    /// engine's cells. `stride` is the number of generations that the engine last advanced in one
+    /// call. It is only copied into the result.
     ///
     /// # Errors
-    /// If only part of the plane is known, and that part is empty on both sides. Such agreement
-    /// proves nothing, since an engine that had lost all its cells would pass.
+    /// If only part of the plane is known, and that part is empty both on the board and in `found`.
+    /// Such agreement proves nothing, since an engine that had lost all its cells would pass.
     pub(super) fn first_difference(
         &self,
         found: &Pattern,
@@ -127,7 +129,7 @@ impl ReferenceBoard {
         let mut note_difference = |difference: (Point, bool)| {
             first = Some(first.map_or(difference, |earliest| difference.min(earliest)));
         };
-        // The number of cells that are alive on both sides.
+        // The number of cells that are alive both on the board and in `found`.
         let mut shared = 0;
         let mut is_live = self.board.live_cell_test();
         for cell in found.cells_in(self.known) {

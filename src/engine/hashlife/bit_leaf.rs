@@ -40,7 +40,7 @@ impl Leaf for BitLeaf {
     type CompiledRule = Program;
     type BaseCaseScratch = ();
 
-    // History uses three of the root's four trees.
+    // A piece is one leaf in each of the root's four trees, of which History uses three.
     const BYTES_PER_PIECE: u64 = 3 * InternTable::<Self>::BYTES_PER_ENTRY;
 
     fn compile(rule: &Rule) -> Result<Program> {
@@ -219,9 +219,9 @@ pub(crate) fn cut_out(store: &Store, quadrants: Quadrants, left: usize, top: usi
     // Element `r` gets rows `r` and `r + 16` of the 64 rows, cut to the 32 columns. The northern
     // leaves fill elements 0 to 15, and the southern leaves 32 to 47.
     let mut row_pairs = [0; 48];
-    for (half, [west, east]) in quadrants.as_chunks().0.iter().enumerate() {
+    for (leaf_row, [west, east]) in quadrants.as_chunks().0.iter().enumerate() {
         let (west, east) = (store.leaf(*west), store.leaf(*east));
-        for (word, row_pair) in row_pairs[32 * half..][..16].iter_mut().enumerate() {
+        for (word, row_pair) in row_pairs[32 * leaf_row..][..16].iter_mut().enumerate() {
             let west_cells = (west.word(word) >> left) & from_west;
             let east_cells = (east.word(word) << (32 - left)) & !from_west;
             *row_pair = west_cells | east_cells;
@@ -232,6 +232,7 @@ pub(crate) fn cut_out(store: &Store, quadrants: Quadrants, left: usize, top: usi
     for word in 16..32 {
         row_pairs[word] = (row_pairs[word - 16] >> 32) | (row_pairs[word + 16] << 32);
     }
+    // `top` is less than 32, so the `%` only removes the bounds check.
     std::array::from_fn(|word| row_pairs[top % 32 + word])
 }
 
@@ -280,11 +281,11 @@ pub(crate) fn fill_rows<L: Lanes, const LAYERS: usize>(
     // Then rearrange the half words into rows of 64 cells, for all lanes at once. The low halves of
     // a western and an eastern word make one row, and their high halves make the row 16 below it.
     let low = L::splat(LOW_HALF);
-    for half in rows.as_chunks_mut::<32>().0 {
+    for leaf_pair in rows.as_chunks_mut::<32>().0 {
         for word in 0..16 {
-            let (west, east) = (half[word], half[word + 16]);
-            half[word] = west.and(low).or(east.shifted_east(32));
-            half[word + 16] = west.shifted_west(32).or(east.and_not(low));
+            let (west, east) = (leaf_pair[word], leaf_pair[word + 16]);
+            leaf_pair[word] = west.and(low).or(east.shifted_east(32));
+            leaf_pair[word + 16] = west.shifted_west(32).or(east.and_not(low));
         }
     }
 }

@@ -12,12 +12,12 @@ use crate::pattern::states::NO_STATES;
 use crate::pattern::tree::{self, Block, ClippedBlocks, EMPTY, Quadtree};
 use crate::rule::{Grid, Topology};
 
-/// The cost of writing one block.
+/// The cost of writing one [`Block`] of 8x8 cells.
 const WRITE_WORK: Work = 400;
 
-/// Returns a strip along each edge of the grid, which covers the lines from `near` to `far` cells
-/// outside that edge. Distance 0 is the grid's own outermost line. A width or height of 0 means
-/// that the grid has no edges in that direction.
+/// Returns a rectangle along each edge of the grid. It covers the lines of cells from `near` to
+/// `far` cells outside that edge, where distance 0 is the grid's own outermost line. A grid whose
+/// width or height is 0 has no edges in that direction.
 fn borders(grid: &Grid, near: i64, far: i64) -> Vec<Rect> {
     let rect = grid.rect();
     let outer = rect.grown(far.unsigned_abs());
@@ -53,10 +53,11 @@ impl<T: Leaf> Store<T> {
                          range of i64";
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
+        // A plane has no joined edges.
         if grid.topology == Topology::Plane {
             return Ok(root);
         }
-        // By the coordinates of a block: a bit for each ghost in it, and the ghosts' states.
+        // Maps the coordinates of a block to a bit for each ghost in it, and the ghosts' states.
         let mut ghosts = HashMap::default();
         let outermost_lines = borders(grid, 0, 0);
         // The root's markings (the extra states of History rules) need no ghosts, since they do not

@@ -3,7 +3,8 @@
 //!
 //! Cells are read and written in 8x8 blocks. A *piece* is the smallest square of the quadtree that
 //! consists of whole blocks, which is usually a leaf. A [`Root`] has four trees that cover the same
-//! area, so most functions here follow all four at once.
+//! area: two *layers* of cells that are stepped, and the changed and the marked cells of History
+//! and Super rules. Most functions here follow all four at once.
 
 use super::leaf::{BlockPosition, Leaf};
 use super::store::{Root, Store};
@@ -80,8 +81,9 @@ impl<T: Leaf> Store<T> {
         T::states(self, ids, Self::position_in_piece(target))
     }
 
-    /// Returns a copy of `root` with one block edited. Each cell whose bit is set in `target`
-    /// gets its state from `states`. The root grows if the block is outside it.
+    /// Returns a copy of `root` with one block edited. `target` gives the block's position, and its
+    /// `bits` select the cells that get their states from `states`. The root grows if the block is
+    /// outside it.
     pub(super) fn write(
         &mut self,
         mut root: Root,
@@ -122,8 +124,8 @@ impl<T: Leaf> Store<T> {
     }
 }
 
-/// Returns the lowest level of a root that contains the block. A root extends 2^(level - 4) blocks
-/// each way from the origin.
+/// Returns the lowest level of a root that contains the block. A root is 2^level cells wide, so it
+/// extends 2^(level - 4) blocks each way from the origin.
 fn min_root_level(target: Block) -> u32 {
     // The XOR with the sign turns -1, -2, ... into 0, 1, ..., so both directions count alike.
     let magnitude_bits =
@@ -138,8 +140,9 @@ fn quadrant_containing(target: Block, level: u32, root: Root) -> usize {
     // A quadrant is 2^(level - 4) blocks wide, so that bit of a coordinate selects the half. The
     // shift is limited to 63, because every higher bit would equal the sign bit.
     let half = |coordinate: i64| ((coordinate >> (level - 4).min(63)) & 1) as usize;
-    // The root is centered on the origin. Its first halves have the negative coordinates, in which
-    // that bit is set, so both bits are flipped there.
+    // The root is centered on the origin, so its west and north halves have the negative
+    // coordinates. The selecting bit is set in those, so for the root both bits of the index are
+    // flipped.
     let flip = if level == root.level { 0b11 } else { 0 };
     (2 * half(target.y) + half(target.x)) ^ flip
 }

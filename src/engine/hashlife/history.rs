@@ -16,10 +16,12 @@
 //! | 4 | No | Either | Yes |
 //! | 5 | Yes | No | Yes |
 //!
-//! The *changes* of a node are the cells of its center that change at any time during a jump. Each
-//! jump adds the root's changes to the tree of changed cells. They are computed by the same
-//! recursion as the center, as the union of the changes in the two halves of the jump. HashLife
-//! caches them in the node's auxiliary slot, next to the result.
+//! A *jump* advances a node by many generations and yields its *center*, the square of half the
+//! side in its middle. The *changes* of a node are the cells of its center that change at any time
+//! during a jump. Each jump adds the root's changes to the tree of changed cells. Changes are
+//! computed by the same recursion as the center, as the union of the changes in the two halves of
+//! the jump. HashLife caches them in the node's auxiliary slot, next to the result. The [parent
+//! module](super) explains the slots, and the *memos* that cache the shorter jumps.
 
 use super::bit_leaf::{self, BASE_LEVEL, BitLeaf};
 use super::id_list::IdList;
@@ -38,6 +40,7 @@ pub(super) fn advance_root(
     root: Root,
     jump: Jump,
 ) -> Interruptible<Root> {
+    // HashLife uses only the first layer.
     let mut nodes = worker.list_of(&root.layers[..1]);
     let changes = advance(worker, root.level, &mut nodes, jump)?;
     with_markings(worker, root, Root::new(root.level - 1, &nodes), changes[0])
@@ -168,6 +171,7 @@ pub(crate) fn base_cases(
     output: BaseCaseOutput,
 ) -> Interruptible<IdList> {
     let include_centers = output == BaseCaseOutput::ChangesThenCenters;
+    // History has no B0, so it does not matter whether the jump starts at an odd generation.
     let (generations, _) = jump.at_base(BASE_LEVEL);
     let inputs = worker.inputs;
     let count = layers[0].len();

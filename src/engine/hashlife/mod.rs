@@ -44,17 +44,19 @@
 //! recursion ends at the *base case*, a node of four leaves, whose cells are stepped directly.
 //!
 //! Each node caches its result, so whatever repeats, in space or in time, is computed only once. To
-//! advance the whole pattern, the engine pads the root with empty space and computes the result of
-//! that. This is one *jump*. A jump can also be shorter than the node's longest: the first half is
-//! then skipped, by taking the centers of the nine sub-nodes as they are.
+//! advance the whole pattern, the engine pads the *root* (the node that holds all the cells) with
+//! empty space and computes the padded root's result. This is one *jump*. A jump can also be
+//! shorter than the 2^(n - 2) generations of a result: the first half is then skipped, by taking
+//! the centers of the nine sub-nodes as they are.
 //!
 //! # How this implementation differs
 //!
 //! - **Large leaves.** A two-state leaf is 32x32 cells, so a base case advances 64x64 cells by 16
 //!   generations in the vectorized kernel. Other rules use other kinds of leaf.
 //! - **Queries.** A [`Query`] is any cached function of a node: its result, its center after a
-//!   shorter jump, its union with another node. A node has two cache slots. Any other value goes in
-//!   a *memo*, which is an entry of a memoization table, keyed by nodes and an operation.
+//!   shorter jump, its union with another node. A node has two cache slots. A value that has no
+//!   slot goes in a *memo*, which is an entry of a memoization table, keyed by nodes and an
+//!   operation.
 //! - **Batches.** Each recursive call handles a list of nodes of one level, so that their CPU cache
 //!   misses overlap.
 //! - **Threads.** One [`JumpWorker`] runs on each thread, and all share one store of nodes. A

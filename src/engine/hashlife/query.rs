@@ -1,9 +1,10 @@
 //! Queries, which are the cached functions that the HashLife recursion evaluates on nodes.
 //!
-//! A [`Query`] names a function, such as "the center after this jump", and says where its values
-//! are cached. A value is cached either in one of the node's own two slots, or in a *memo*: an
-//! entry of the level's memoization table, keyed by up to two nodes and an operation. A memo has
-//! the same two slots as a node. `worker.rs` evaluates queries.
+//! A [`Query`] names a function, such as "the node's center after this jump", and says where its
+//! values are cached. Each node has two cache slots, the *result* slot and the *auxiliary* slot. A
+//! value is cached either in one of those, or in a *memo*: an entry of the level's memoization
+//! table, keyed by up to two nodes and an operation. A memo has the same two slots as a node.
+//! `worker.rs` evaluates queries.
 
 use super::bit_leaf::BitLeaf;
 use super::leaf::Leaf;

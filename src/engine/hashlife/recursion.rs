@@ -2,11 +2,12 @@
 //! nine overlapping sub-nodes. The `hashlife` module explains it with a drawing.
 //!
 //! Every function here works on a batch: a list of node ids of one level. The center after a node's
-//! longest jump is its *result*, which is cached in the node. The center after a shorter jump is
-//! cached in a *memo*, a table entry whose key is the node and the jump.
+//! longest jump (a quarter of its side, in generations) is its *result*, which is cached in the
+//! node. The center after a shorter jump is cached in a *memo*, a table entry whose key is the node
+//! and the jump.
 //!
 //! StreamLife shares this code. It splits the cells into two *layers*, so a memo's key and its
-//! value each have space for two nodes. Plain HashLife leaves the second one empty.
+//! value each have space for two nodes. Plain HashLife leaves the second node empty.
 
 use super::id_list::IdList;
 use super::leaf::Leaf;
@@ -42,8 +43,8 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
     /// quarter of the node's side.
     #[inline]
     pub(crate) fn advance(&mut self, level: u32, nodes: &mut IdList, jump: Jump) -> Interruptible {
-        // Each `compute` is a closure, because `Self::method` would not be generic over the
-        // worker's lifetimes.
+        // `compute` is a closure in both cases, because a path such as `Self::compute_results`
+        // would not be generic over the worker's lifetimes.
         if jump == Jump::longest_at(level) {
             let compute = |worker: &mut JumpWorker<'_, '_, T>, query: &_, batch: &_| {
                 worker.compute_results(query, batch)
@@ -118,18 +119,19 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
         Ok(())
     }
 
-    /// Caches one node from `values` in each memo of `batch`, with an empty second layer.
+    /// Caches `values[i]` in the memo `batch[i]`, with an empty second layer.
     #[inline]
     pub(crate) fn cache_in_memos(&mut self, level: u32, batch: &[NodeId], values: IdList) {
         let memos = self.store().level(level).memos.entries();
         for (&id, &value) in batch.iter().zip(&*values) {
+            // The auxiliary slot holds the second layer, tagged to show that it is a node.
             memos[id as usize].cache[AUX_SLOT].set(AUX_NODE_TAG + EMPTY);
             memos[id as usize].cache[RESULT_SLOT].set(value);
         }
         self.recycle(values);
     }
 
-    /// Caches one of `results` in each node of `batch`.
+    /// Caches `results[i]` in the node `batch[i]`.
     #[inline]
     pub(crate) fn cache_results(&mut self, level: u32, batch: &[NodeId], results: IdList) {
         let entries = self.store().nodes(level);
@@ -154,7 +156,9 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
     /// Returns the center of each node after `jump`. This is the recursive step of HashLife.
     ///
     /// It advances the nine sub-nodes by the first half of the jump, joins their centers into four
-    /// nodes, and advances those by the second half. A short jump has no first half.
+    /// nodes, and advances those by the second half. A jump that the sub-nodes can make in one go
+    /// has no first half.
+    ///
     /// `advance_subnodes` must replace nodes of `level - 1` by their centers after the given jump.
     #[inline]
     pub(crate) fn advance_in_halves(
@@ -251,6 +255,7 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
             for (index, nine @ &[a, b, c, d, e, f, g, h, i]) in
                 nines.as_chunks().0.iter().enumerate()
             {
+                // Skip a grid whose nodes are all empty (id 0), which leaves its four ids empty.
                 // Under StreamLife, most nodes of the second layer are empty.
                 if nine.iter().fold(0, |all, id| all | id) == EMPTY {
                     continue;

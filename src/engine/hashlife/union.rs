@@ -11,8 +11,8 @@ use super::store::{Key, MemoKind, Store};
 use super::worker::JumpWorker;
 use crate::pattern::tree::{EMPTY, NodeId, Quadrants};
 
-/// Returns the union of each node with the center of a node of twice its side. For each position in
-/// `nodes`, `larger_node` returns the quadrants of that node.
+/// Returns the union of each of `nodes` with the center of a larger node, which has twice its side.
+/// Given an index into `nodes`, `larger_node` returns the quadrants of that larger node.
 #[inline]
 pub(crate) fn unite_with_centers(
     worker: &mut JumpWorker<'_, '_>,
@@ -26,6 +26,7 @@ pub(crate) fn unite_with_centers(
                 match larger_node(position) {
                     [EMPTY, EMPTY, EMPTY, EMPTY] => keys.put_id(position, leaf),
                     quadrants => {
+                        // The top-left cell of the 32x32 center of a 64x64 node.
                         let (left, top) = (16, 16);
                         let center = bit_leaf::cut_out(store, quadrants, left, top);
                         keys.put(position, union_with_leaf(center, store, leaf));
@@ -65,8 +66,8 @@ pub(crate) fn unite(
     firsts: &mut [NodeId],
     seconds: &[NodeId],
 ) -> Interruptible {
-    // If the nodes are equal or one is empty, the union is the one with the greater id. Such
-    // trivial pairs get no key below, so their element of `unions` stays `EMPTY`.
+    // If the nodes are equal or one is `EMPTY` (id 0), the union is the one with the greater id.
+    // Such trivial pairs are skipped below, so their element of `unions` stays `EMPTY`.
     let is_nontrivial =
         |first: NodeId, second: NodeId| first != second && first.min(second) != EMPTY;
     let pairs = firsts.iter().zip(seconds).enumerate();
@@ -81,7 +82,8 @@ pub(crate) fn unite(
     } else {
         let mut unions = worker.intern_memos(level, firsts.len(), |_, keys| {
             for (position, (&first, &second)) in nontrivial {
-                // The ids are sorted, so that both orders share one memo.
+                // The ids are sorted, so that both orders share one memo. The key's last word is
+                // for an argument, which a union does not have.
                 let key = [first.min(second), first.max(second), MemoKind::Union as u32, 0];
                 keys.put(position, key);
             }
@@ -107,6 +109,7 @@ fn compute_unions(
     batch: &[NodeId],
 ) -> Interruptible {
     let level = query.level;
+    // `pairs` has the first node of every memo, followed by the second node of every memo.
     let pairs = worker.pairs_of_memos(level, batch);
     let mut quadrants = worker.quadrants_of(level, &pairs);
     let (firsts, seconds) = quadrants.split_at_mut(4 * batch.len());

@@ -1,5 +1,7 @@
 //! The [`JumpWorker`], which evaluates HashLife's queries on one thread. A [`Query`] is a cached
-//! function on nodes, such as their result, and its value for each node is computed only once.
+//! function on nodes, such as their result, and its value for each node is computed only once. The
+//! [parent module](super) defines *result*, *jump*, *base case* and *memo*, and `store` defines
+//! *record*.
 //!
 //! If nodes were handled one at a time, nearly all of the time would be spent waiting for memory.
 //! Nodes of one level never depend on each other, so a worker computes a *batch* of them together,
@@ -41,15 +43,17 @@ const RECENT_BATCHES: usize = 256;
 /// A pattern counts as *wide* while the average batch has at least this many nodes.
 const MIN_WIDE_BATCH_LEN: usize = 7;
 
-/// The most levels that the recursion puts on the stack. In a deeper tree, queries are deferred and
-/// restarted, which costs up to twice as much per level.
+/// The most levels that the recursion puts on the stack. In a deeper tree, a query is deferred once
+/// the recursion has descended half this many levels. The computation that needed it is restarted
+/// later, which costs up to twice as much per level.
 const MAX_RECURSION_LEVELS: u32 = 384;
 
 /// The work that a worker does between two checks of the budget.
 const BUDGET_CHECK_WORK: Work = 100_000;
 
 /// An estimate of the most entries that one worker adds to a table between two checks of the
-/// budget. Computing a node adds about 10, and the checks happen only between batches.
+/// budget. Computing a node adds about 10. The checks happen only between batches, so the estimate
+/// allows for two extra batches.
 const ENTRIES_PER_BUDGET_CHECK: usize =
     10 * ((BUDGET_CHECK_WORK / NODE_WORK) as usize + 2 * MAX_BATCH_LEN);
 
@@ -262,7 +266,7 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
     }
 
     /// Replaces each id by the query's value for it, and computes the values that are not cached.
-    /// No id may have `NODE_TAG`.
+    /// No id may have the [`NODE_TAG`](super::query::NODE_TAG) bit set.
     pub(crate) fn evaluate(&mut self, query: &Query<T>, ids: &mut [NodeId]) -> Interruptible {
         self.track_usage(query, ids);
         let mut list = self.new_list(2 * ids.len());
@@ -305,7 +309,7 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
             unknown[count] = id;
             count += usize::from(!slot.is_known());
         };
-        // Only a list of memos can have tagged ids.
+        // Only in a list of memos can an id have the `NODE_TAG` bit set.
         if query.location == CacheLocation::MemoTable {
             for &id in ids {
                 push_if_unknown(id, cache.slot(id));
@@ -342,6 +346,7 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
             self.deferred.push(DeferredQuery {
                 query: *query,
                 ids: ids.to_vec(),
+                // `run_main_job` fills this in.
                 pending_before: 0,
             });
             return Err(Interruption::TooDeep);
@@ -613,7 +618,7 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
         }
     }
 
-    /// Returns a list of `len` stale ids, which must be written before they are read.
+    /// Returns a list of `len` arbitrary ids, which must be overwritten before they are read.
     #[inline]
     pub(crate) fn new_list(&mut self, len: usize) -> IdList {
         let mut list = self.scratch.lists.pop().unwrap_or_default();

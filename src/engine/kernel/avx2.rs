@@ -61,6 +61,7 @@ impl Lanes for Vector {
 
     #[inline(always)]
     fn from_bands(band: impl Fn(usize) -> Band) -> Self {
+        // A band is four rows, so a single one fills the register.
         bytemuck::must_cast(band(0))
     }
 
@@ -133,19 +134,20 @@ struct Avx2ShuffleTable([Vector; 4]);
 
 impl ByteTable<Vector> for Avx2ShuffleTable {
     #[inline(always)]
-    fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
-        // Look up the rule's byte in all four quarters, as `RuleBytes::quarters` explains. Only the
-        // sign and the low four bits of an index matter, so the last quarter needs no offset.
+    fn shift_in(&self, earlier_results: Vector, index: Vector, bit_index: Vector) -> Vector {
+        // Look up the rule's byte in all four quarters, as `RuleBytes::quarters` explains. The last
+        // quarter's offset, 0x40, is left out. A shuffle reads only the top bit and the low four
+        // bits of an index, and that offset changes neither.
         let [a, b, c, d] = four!(i => Vector(simd!({
             let offset = _mm256_set1_epi8(if i == 3 { 0 } else { 0x70 - 0x10 * i as i8 });
             _mm256_shuffle_epi8(self.0[i].0, _mm256_add_epi8(index.0, offset))
         })));
         Vector(simd!({
-            let bit = _mm256_shuffle_epi8(Vector::splat(SINGLE_BITS).0, lower.0);
+            let bit = _mm256_shuffle_epi8(Vector::splat(SINGLE_BITS).0, bit_index.0);
             let alive = _mm256_cmpeq_epi8(_mm256_and_si256(a.xor(b).xor(c.xor(d)).0, bit), bit);
             // Averaging with 0 or 255, rounded up, halves each byte and sets its top bit if the
             // cell lives.
-            _mm256_avg_epu8(earlier.0, alive)
+            _mm256_avg_epu8(earlier_results.0, alive)
         }))
     }
 }

@@ -104,7 +104,8 @@ impl Lanes for Vector {
             simd!(if i & 1 == 0 { _mm512_unpacklo_epi64(a, b) } else { _mm512_unpackhi_epi64(a, b) })
         });
         four!(i => Self(simd!({
-            // Lanes 8 to 15 are those of the second vector. Adding 2 picks each group's upper pair.
+            // Lanes 8 to 15 are those of the second vector. These indexes pick the lower pair of
+            // every four lanes, and adding 2 picks the upper pair.
             let lanes = Self(_mm512_setr_epi64(0, 1, 8, 9, 4, 5, 12, 13)).add(Self::splat(i as u64 & 2));
             _mm512_permutex2var_epi64(singles[i & 1], lanes.0, singles[i | 2])
         })))
@@ -172,11 +173,11 @@ struct PermuteTable(Vector);
 
 impl ByteTable<Vector> for PermuteTable {
     #[inline(always)]
-    fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
+    fn shift_in(&self, earlier_results: Vector, index: Vector, bit_index: Vector) -> Vector {
         // SAFETY: this needs VBMI, which a `Vector` does not prove but a `PermuteTable` does. Only
         // `by_permute` makes one, and `look_up` calls that only after it has detected `avx512vbmi`.
         let results = unsafe { _mm512_permutexvar_epi8(index.0, self.0.0) };
-        shift_in_bit(earlier, Vector(results), lower)
+        shift_in_bit(earlier_results, Vector(results), bit_index)
     }
 }
 
@@ -186,24 +187,25 @@ struct Avx512ShuffleTable([Vector; 4]);
 
 impl ByteTable<Vector> for Avx512ShuffleTable {
     #[inline(always)]
-    fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
-        // Look up the rule's byte in all four quarters, as `RuleBytes::quarters` explains. Only the
-        // sign and the low four bits of an index matter, so the last quarter needs no offset.
+    fn shift_in(&self, earlier_results: Vector, index: Vector, bit_index: Vector) -> Vector {
+        // Look up the rule's byte in all four quarters, as `RuleBytes::quarters` explains. The
+        // shuffle reads only the top bit and the low four bits of an index. The last quarter's
+        // offset, 0x40, would change neither, so it is left out.
         let [a, b, c, d] = four!(i => Vector(simd!({
             let offset = _mm512_set1_epi8(if i == 3 { 0 } else { 0x70 - 0x10 * i as i8 });
             _mm512_shuffle_epi8(self.0[i].0, _mm512_add_epi8(index.0, offset))
         })));
-        shift_in_bit(earlier, Vector::logic::<PARITY>([a, b, c]).xor(d), lower)
+        shift_in_bit(earlier_results, Vector::logic::<PARITY>([a, b, c]).xor(d), bit_index)
     }
 }
 
-/// Shifts each byte of `earlier` right by one bit, and sets its top bit to bit `lower` of the same
-/// byte of `results`.
+/// Shifts each byte of `earlier_results` right by one bit, and sets its top bit to bit `bit_index`
+/// of the same byte of `results`.
 #[inline(always)]
-fn shift_in_bit(earlier: Vector, results: Vector, lower: Vector) -> Vector {
+fn shift_in_bit(earlier_results: Vector, results: Vector, bit_index: Vector) -> Vector {
     Vector(simd!({
-        let bit = _mm512_shuffle_epi8(Vector::splat(SINGLE_BITS).0, lower.0);
-        let halved = earlier.shifted_west(1).0;
+        let bit = _mm512_shuffle_epi8(Vector::splat(SINGLE_BITS).0, bit_index.0);
+        let halved = earlier_results.shifted_west(1).0;
         let alive = _mm512_test_epi8_mask(results.0, bit);
         // Adding 0x80 sets the top bit of each byte whose cell lives.
         _mm512_mask_add_epi8(halved, alive, halved, _mm512_set1_epi8(i8::MIN))

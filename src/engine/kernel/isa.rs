@@ -7,11 +7,12 @@ use super::lanes::{Band, KernelJob, Lanes};
 /// The environment variable that names the widest instruction set that may be used.
 const KERNEL_VARIABLE: &str = "SPARSELIFE_KERNEL";
 
-/// The names of the instruction sets, widest first. NEON ranks below the x86 sets so that one
-/// setting can serve both kinds of CPU.
+/// The names of the instruction sets, widest first. The sets of all CPUs share one order, so that
+/// one value of the variable suits them all. For example, `avx2` still allows NEON on ARM.
 const NAMES: [&str; 5] = ["avx512", "avx2", "neon", "simd128", "portable"];
 
-/// An instruction set that this CPU has.
+/// An instruction set that this CPU has. Each x86 variant holds a token as proof that it was
+/// detected.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Isa {
     #[cfg(target_arch = "x86_64")]

@@ -2,12 +2,14 @@
 //! is:
 //!
 //! ```text
-//! results = rule[upper row of three, middle row of three]    // one of 64 bytes
-//! alive   = results >> lower row of three & 1
+//! results = rule[8 * middle + upper]    // one of 64 bytes
+//! alive   = (results >> lower) & 1
 //! ```
 //!
-//! A vector instruction looks up every byte of a vector at once. A byte of a row holds eight cells,
-//! so a generation takes eight *rounds*, each of which handles one cell in every byte.
+//! `upper`, `middle` and `lower` are the neighborhood's rows, each a number of three bits.
+//!
+//! A vector instruction looks up every byte of a vector at once. The cells are packed eight to a
+//! byte, so a generation takes eight *rounds*, each of which handles one cell in every byte.
 
 use super::lanes::Lanes;
 use crate::rule::{Neighborhood, TwoStateTable};
@@ -52,10 +54,10 @@ pub(super) const SINGLE_BITS: u64 = 0x8040_2010_0804_0201;
 
 /// A [`RuleBytes`] table, in the form that one instruction set looks up.
 pub(super) trait ByteTable<L> {
-    /// Does one round for one row, whose results from the earlier rounds are in `earlier`. Shifts
-    /// each byte of `earlier` right by one bit, and sets its top bit to bit `lower` of the rule's
-    /// byte `index`. The low bit of each byte of `earlier` must be 0.
-    fn shift_in(&self, earlier: L, index: L, lower: L) -> L;
+    /// Does one round for one row. Shifts each byte of `earlier_results`, which come from the
+    /// earlier rounds, right by one bit, and sets its top bit to bit `bit_index` of the rule's byte
+    /// `index`. The low bit of each byte of `earlier_results` must be 0.
+    fn shift_in(&self, earlier_results: L, index: L, bit_index: L) -> L;
 }
 
 /// Advances all but the first and last of at most 64 rows by one generation.
@@ -85,7 +87,7 @@ fn look_up_round<L: Lanes, const FIRST: bool>(
     let mut middle = cell_triples::<L, FIRST>(rows[1], bit);
     for (next, &row_below) in next.iter_mut().zip(&rows[2..]) {
         let lower = cell_triples::<L, FIRST>(row_below, bit);
-        // Each byte of the index is `8 * middle + upper`.
+        // Each byte of the index is `8 * middle + upper`, since a shift east by 3 multiplies by 8.
         let index = upper.or(middle.shifted_east(3));
         *next = table.shift_in(*next, index, lower);
         upper = middle;
@@ -93,8 +95,8 @@ fn look_up_round<L: Lanes, const FIRST: bool>(
     }
 }
 
-/// Returns, in the low three bits of each byte, that byte's cell at `bit` between its west and east
-/// neighbors.
+/// Returns three cells in the low bits of each byte: the west neighbor of that byte's cell at
+/// `bit`, the cell itself, and its east neighbor.
 #[inline(always)]
 fn cell_triples<L: Lanes, const FIRST: bool>(row: L, bit: u32) -> L {
     let shifted = if FIRST { row.shifted_east(1) } else { row.shifted_west(bit - 1) };

@@ -18,9 +18,9 @@
 //! | `lanes.rs` | The vector operations that the kernel needs |
 //! | `avx512.rs`, `avx2.rs`, `neon.rs`, `simd128.rs`, `portable.rs` | Those operations for each instruction set |
 //! | `isa.rs` | Choosing the instruction set at run time |
-//! | `program.rs` | Compiling a rule, and choosing the cheapest of the next three methods |
+//! | `program.rs` | Compiling a rule, and choosing the cheapest of the methods in the next three files |
 //! | `counting.rs` | Stepping rules that depend only on the number of live neighbors |
-//! | `exceptions.rs` | Stepping rules that differ from those in a few neighborhoods |
+//! | `exceptions.rs` | Stepping rules that differ from such a rule in only a few neighborhoods |
 //! | `look_up.rs` | Stepping any rule by table lookup |
 //! | `three_input.rs` | A shorter circuit for Life, which AVX-512 uses |
 //! | `stack.rs` | Advancing whole windows of 64x64 cells |

@@ -69,19 +69,20 @@ impl Lanes for Band {
 
 impl ByteTable<Band> for RuleBytes {
     #[inline(always)]
-    fn shift_in(&self, earlier: Band, index: Band, lower: Band) -> Band {
+    fn shift_in(&self, earlier_results: Band, index: Band, bit_index: Band) -> Band {
         const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+        // Every index is already below 64. The `% 64` only spares the bounds check.
         let mut results = Band(four!(i => {
             u64::from_le_bytes(index.0[i].to_le_bytes().map(|index| self.0[usize::from(index % 64)]))
         }));
-        // Move bit `lower` of each byte down to bit 0, by shifting 1, 2 and 4 places in the bytes
-        // where `lower` has that bit set.
+        // Move bit `bit_index` of each byte down to bit 0, by shifting 1, 2 and 4 places in the
+        // bytes where `bit_index` has that bit set.
         for bit in 0..3 {
             // `chosen` is 0xff in those bytes, and the `xor_where` swaps in the shifted results
             // there.
-            let chosen = Band(four!(i => (lower.0[i] >> bit & LOW_BITS) * 0xff));
+            let chosen = Band(four!(i => (bit_index.0[i] >> bit & LOW_BITS) * 0xff));
             results = results.xor_where(chosen, results.xor(results.shifted_west(1 << bit)));
         }
-        earlier.shifted_west(1).or(results.and(Band::splat(LOW_BITS)).shifted_east(7))
+        earlier_results.shifted_west(1).or(results.and(Band::splat(LOW_BITS)).shifted_east(7))
     }
 }

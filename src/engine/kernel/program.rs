@@ -47,10 +47,11 @@ const LIFE_COST: u32 = 18;
 /// The operations that one row takes under any other totalistic rule.
 const TOTALISTIC_COST: u32 = 34;
 
-/// The extra operations to save a record of a row, which a rule with exceptions needs.
+/// The extra operations that one row takes if the rule has exceptions, to save the record in which
+/// they are searched for.
 const RECORD_COST: u32 = 14;
 
-/// The work of one generation of one window under Life.
+/// The work of one generation of one window of 64x64 cells under Life.
 const LIFE_WORK: Work = 7;
 
 /// The work of one generation of one window under the most expensive rule.
@@ -59,8 +60,8 @@ const MAX_WORK: Work = 48;
 impl CompiledStep {
     fn compile(table: &TwoStateTable) -> Self {
         // A *class* is the neighborhoods with the same total of live cells (0 to 9) and the same
-        // center state. For each class, count the neighborhoods whose center is dead next and those
-        // whose center is alive next.
+        // center state. Each neighborhood votes for its center's next state, and the counts are in
+        // `votes[total][state][next state]`.
         let mut votes = [[[0u8; 2]; 2]; 10];
         for cells in 0..=ALL_ALIVE {
             let NeighborhoodClass { total, alive } = NeighborhoodClass::of(cells);
@@ -76,6 +77,7 @@ impl CompiledStep {
                 let [die, live] = votes[total][usize::from(alive)];
                 let in_life = total == 3 || (total == 4 && alive);
                 let majority = if die == live { in_life } else { live > die };
+                // Bit 0 is the next state of a dead center, and bit 1 that of a live center.
                 next_states[total] |= u8::from(majority) << u8::from(alive);
                 is_life &= majority == in_life;
                 // A class whose votes are split has exceptions.

@@ -43,6 +43,7 @@ impl Lanes for Vector {
 
     #[inline(always)]
     fn from_bands(band: impl Fn(usize) -> Band) -> Self {
+        // A vector's four lanes hold exactly one band.
         bytemuck::must_cast(band(0))
     }
 
@@ -80,17 +81,18 @@ struct SwizzleTable([v128; 4]);
 
 impl ByteTable<Vector> for SwizzleTable {
     #[inline(always)]
-    fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
-        // The xor brings an index below 16 only in the quarter that holds its byte.
+    fn shift_in(&self, earlier_results: Vector, index: Vector, bit_index: Vector) -> Vector {
+        // The xor clears the top bits of an index only in the quarter that holds its byte. In the
+        // other quarters the index becomes 16 or more, so the swizzle gives zero.
         let [a, b, c, d] = four!(quarter => halves!(|i| {
             u8x16_swizzle(self.0[quarter], v128_xor(index.0[i], u8x16_splat(16 * quarter as u8)))
         }));
         let results = a.or(b).or(c.or(d));
         halves!(|i| {
-            let bit = u8x16_swizzle(u64x2_splat(SINGLE_BITS), lower.0[i]);
+            let bit = u8x16_swizzle(u64x2_splat(SINGLE_BITS), bit_index.0[i]);
             // Averaging with 0 or 255, rounded up, halves each byte and sets its top bit if the
             // cell lives.
-            u8x16_avgr(earlier.0[i], u8x16_eq(v128_and(results.0[i], bit), bit))
+            u8x16_avgr(earlier_results.0[i], u8x16_eq(v128_and(results.0[i], bit), bit))
         })
     }
 }

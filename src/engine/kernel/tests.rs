@@ -1,5 +1,5 @@
 //! Compares the kernel, on every instruction set that this CPU has, with a step that computes one
-//! cell at a time.
+//! cell at a time. The [parent module](super) explains windows, lanes and invalid cells.
 
 use proptest::prelude::*;
 
@@ -21,12 +21,12 @@ impl KernelJob for CountLanes {
     }
 }
 
-/// The kernel job that advances `window` in a stack, in two calls, and returns it. The window is
-/// the last one in use, and every other lane holds its complement.
+/// The kernel job that advances `window` in a [`WindowStack`], in two calls, and returns it. The
+/// window goes in the last lane in use, and every other lane holds its complement.
 struct AdvanceStack<'a> {
     program: &'a Program,
     window: [u64; 64],
-    /// The number of windows in use. It wraps around if the vector has fewer lanes.
+    /// The number of lanes to use. A number above the vector's lane count wraps around.
     windows: usize,
     generations: usize,
     odd: bool,
@@ -66,8 +66,8 @@ fn step_cell_by_cell(rows: [u64; 64], table: &TwoStateTable) -> [u64; 64] {
 /// Generates totalistic rules, rules with a few exceptions, and arbitrary rules, which the kernel
 /// steps by different methods. All keep empty space empty.
 fn tables() -> impl Strategy<Value = TwoStateTable> {
-    // Numbers each combination of total and center state. Empty space is class 0, and `bits << 1`
-    // below makes its next state 0.
+    // The class is a number for each combination of live-cell count and center state. Empty space
+    // is class 0, and `bits << 1` below makes its next state 0.
     let class = |cells: u16| 2 * cells.count_ones() + u32::from(cells & CENTER != 0);
     let totalistic = prop_oneof![
         Just(TwoStateTable::LIFE),
@@ -119,6 +119,7 @@ proptest! {
         odd: bool,
         mut rows_above in prop::collection::vec(0..55u16, 0..100),
     ) {
+        // `StepRows` needs the length to be a multiple of four.
         rows_above.truncate(rows_above.len() / 4 * 4);
         let start: [u64; 64] = bytemuck::cast(halves);
         let next = step_cell_by_cell(start, &steps[usize::from(odd)]);

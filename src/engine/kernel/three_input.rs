@@ -16,7 +16,8 @@ pub(super) trait ThreeInputLogic: Lanes {
     fn logic<const TABLE: i32>(inputs: [Self; 3]) -> Self;
 }
 
-// The truth tables of the three inputs. A bitwise expression in these is its own truth table.
+// The truth tables of the functions that return just `a`, `b` or `c`. Any bitwise expression in
+// these constants evaluates to the truth table of that expression.
 pub(super) const A: i32 = 0xf0;
 pub(super) const B: i32 = 0xcc;
 pub(super) const C: i32 = 0xaa;
@@ -85,7 +86,8 @@ pub(super) fn life_by_columns<L: ThreeInputLogic>(rows: [L; 3]) -> L {
     )
 }
 
-/// Advances all but the first and last of an even number of rows by one generation, in place.
+/// Advances `rows` by one generation in place, except for the first and the last. The number of
+/// rows must be even.
 #[inline(always)]
 pub(super) fn life_in_eight_operations<L: ThreeInputLogic>(rows: &mut [L]) {
     // Each iteration takes two rows, so that the rows' registers can swap roles without being

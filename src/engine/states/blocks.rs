@@ -28,8 +28,8 @@ pub(crate) trait StateTiles {
 /// Returns the tiles that overlap `rect`. It either looks up each key that `rect` covers or scans
 /// the whole map, whichever takes fewer steps.
 ///
-/// A key is a tile's column and row. Tiles are `side` cells wide, and tile (0, 0) starts at the
-/// cell (0, 1).
+/// A key is a tile's column and row. Tiles are `side` cells wide. Tile (0, 0) starts at the cell
+/// (0, 1), as block (0, 0) does.
 pub(super) fn tiles_near<T>(
     tiles: &HashMap<[i64; 2], T>,
     side: usize,

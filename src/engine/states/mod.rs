@@ -8,9 +8,9 @@
 //! | `patches` | Larger than Life | Tiles with a byte per cell | Running totals of neighbors |
 //! | `changes` | Rule tables | Tiles with a byte per cell | Looks up the cells next to a change |
 //!
-//! Users select any of the last three as [`Engine::Tiles`]. These rules share the HashLife engine
-//! with two-state rules, and `leaves` supplies the leaf types that it needs for them. Without the
-//! `states` feature, only `sparse` is compiled.
+//! Users select any of the last three as [`Engine::Tiles`]. The HashLife engine of two-state rules
+//! runs most of these rules too, with the leaf types in `leaves`. Without the `states` feature,
+//! only `sparse` is compiled.
 
 mod blocks;
 #[cfg(feature = "states")]
@@ -46,7 +46,7 @@ use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
 use crate::pattern::{Pattern, tree};
 use crate::rule::{Family, Rule};
 
-/// The engine that `auto` uses for a rule that HashLife cannot run.
+/// The engine that [`Engine::Auto`] uses for a rule that HashLife cannot run.
 pub(crate) const WITHOUT_HASHLIFE: Engine =
     if cfg!(feature = "states") { Engine::Tiles } else { Engine::Sparse };
 
@@ -152,7 +152,7 @@ pub(crate) fn time_per_tile_of_planes(rule: &Rule) -> Option<f64> {
     None
 }
 
-/// Estimates the bytes that `tiles` tiles of 64x64 cells count for against the memory cap.
+/// Estimates the bytes that are charged against the memory cap for `tiles` tiles of 64x64 cells.
 pub(crate) fn bytes_for_tiles(tiles: u64) -> u64 {
     const BLOCKS_PER_TILE: u64 = 8 * 8;
     tiles.saturating_mul(BLOCKS_PER_TILE * BYTES_PER_STATE_BLOCK)

@@ -236,7 +236,8 @@ impl KernelJob for AdvanceJob<'_> {
             return kernel.advance_generations_rule(planes, generations);
         };
         let masks = NeighborMasks::new(neighbors);
-        // Only a pattern that is stored in all five planes can have a state that History lacks.
+        // Super's states need five planes. A pattern that is stored in fewer cannot have a state
+        // that History lacks.
         match planes.first_chunk_mut() {
             Some(planes) if has_super_only_states(planes) => {
                 kernel.advance_super(planes, generations, masks)
@@ -277,7 +278,7 @@ struct NeighborMasks<L> {
 impl<L: Lanes> NeighborMasks<L> {
     #[inline(always)]
     fn new(neighbors: Neighborhood) -> Self {
-        // A rule that has an upper corner also has the opposite lower one.
+        // A neighborhood that includes an upper corner also includes the opposite lower one.
         let has_upper_corner = |dx| if neighbors & bit_at(dx, -1) != 0 { u64::MAX } else { 0 };
         Self {
             north_west_and_south_east: L::splat(has_upper_corner(-1)),
@@ -396,7 +397,7 @@ impl<L: Lanes> SuperRow<L> {
         let (near_bit_set, near_bit_clear) = high_color_bits.split_at(4);
         let [alive, ..] = self.0;
         let mut next = self;
-        // Every high color has a given bit either set or clear.
+        // Any one bit is either set or clear in each high color, so these two kinds cover them all.
         let near_high = near_bit_set[0].or(near_bit_clear[0]);
         let near_live = near_1_or_5.or(near_3).or(near_7).or(near_9).or(near_11).or(near_high);
 

@@ -20,7 +20,7 @@ const WORK_PER_NEIGHBORHOOD: Work = 100;
 /// The fixed work of a generation.
 const WORK_PER_GENERATION: Work = 100;
 
-/// The cells that are not in state 0.
+/// The *stored* cells, which are those that are not in state 0.
 type StateMap = HashMap<Point, State>;
 
 /// Returns the next generation under a rule of range 1, by applying the rule to each stored cell
@@ -140,8 +140,8 @@ impl Stepper for SparseEngine {
             }
             _ => successor(&self.cells, &self.rule, meter)?,
         };
-        // Cells that did not change will never change, unless even and odd generations follow
-        // different rules.
+        // If no cell changed, none ever will, so the whole goal is reached at once. The exception
+        // is a rule that differs between even and odd generations.
         let is_still = next == self.cells && (next.is_empty() || !self.rule.depends_on_parity());
         self.cells = next;
         Ok(if is_still { goal.generations.clone() } else { 1u8.into() })

@@ -1,9 +1,12 @@
 //! StreamLife's base case, which merges the two layers of a 64x64 node, steps the cells, and splits
 //! the center into layers again.
 //!
+//! The [parent module](super) explains the *layers*. A *heading* is a ship's displacement in one
+//! *period* of four generations (see `heading.rs`).
+//!
 //! A live cell goes to the second layer if all the cells near it have recently moved by one of that
-//! layer's headings (see `heading.rs`). This test does not depend on where the node's edges are, so
-//! a ship that straddles two nodes is put in the same layer by both.
+//! layer's headings. This test does not depend on where the node's edges are, so a ship that
+//! straddles two nodes is put in the same layer by both.
 
 use std::ops::Range;
 
@@ -22,8 +25,9 @@ const CENTER_ROWS: Range<usize> = 16..48;
 /// A cell counts as part of a ship if all cells within this distance have moved with it.
 const RADIUS: usize = 2;
 
-/// The kernel job that steps pairs of nodes of four leaves. It outputs the first layer of every
-/// center, and then the second layer of every center.
+/// The kernel job that steps pairs of nodes. A pair is the two layers of one 64x64 square, and each
+/// node has four leaves. The job outputs the first layer of every center, and then the second layer
+/// of every center.
 pub(super) struct LayeredBaseCases<'a, 'k> {
     /// The leaves of each pair's first node, and those of its second node.
     pub(super) layers: [&'a [Quadrants]; 2],

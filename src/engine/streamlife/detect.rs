@@ -1,9 +1,10 @@
-//! Computing the [`Motion`] of each node for StreamLife: which headings all its cells move by, and
-//! on which tracks. `motion.rs` defines these terms.
+//! Computes the [`Motion`] of each node for StreamLife: the *headings* (ship velocities) with which
+//! all of its cells move, and the *tracks* (lines along the direction of travel) that they occupy.
+//! `motion.rs` defines these terms exactly.
 //!
-//! A node of four leaves is stepped for one period, and compared with its translated self. A larger
-//! node's motion is combined from those of its nine sub-nodes. The motion is cached in the node's
-//! auxiliary slot.
+//! A node of four leaves is stepped for [`PERIOD`] generations, and compared with moved copies of
+//! its starting cells. A larger node's motion is combined from those of its nine overlapping
+//! *sub-nodes* of half the side. The motion is cached in the node's auxiliary slot.
 
 use super::heading::{AXES, HEADINGS, Heading, INTERACTION_RANGE, PERIOD, track};
 use super::motion::Motion;
@@ -17,8 +18,8 @@ use crate::engine::kernel::{
 use crate::pattern::tree::{NodeId, Quadrants};
 
 /// The cached motion of a node that has no heading, which is true of most nodes wherever the
-/// pattern is active. The slot may later hold a greater value, since it is reused for the second
-/// layer of the node's result.
+/// pattern is active. Any greater value in the slot means the same, because the slot of such a node
+/// is later reused for the second layer of its result (the parent module explains layers).
 const NO_HEADING: NodeId = AUX_NODE_TAG;
 
 /// Returns the query for the motion of nodes of `level`. Its value is the id of the motion's
@@ -120,6 +121,7 @@ fn drop_ruled_out(store: &Store, level: u32, list: &mut IdList) -> bool {
             is_ruled_out |= is_known & (motion_id >= NO_HEADING);
             are_quadrants_known &= is_known;
         }
+        // Always copy the node, but count it only if it stays. This avoids a branch.
         nodes[count] = nodes[index];
         count += usize::from(!is_ruled_out);
         are_all_known &= is_ruled_out | are_quadrants_known;
@@ -130,8 +132,9 @@ fn drop_ruled_out(store: &Store, level: u32, list: &mut IdList) -> bool {
 
 /// Returns the motion id of each node, or [`NO_HEADING`], from the motions of its nine sub-nodes.
 ///
-/// The sub-nodes without their rims cover the node without its rim. So the node has the headings
-/// that all of them have, and the tracks that any of them has.
+/// The *rim* of a node is its outermost four lines of cells, which a motion ignores. The sub-nodes
+/// without their rims cover the node without its rim. So the node has the headings that all of them
+/// have, and the tracks that any of them has.
 fn motions_from_subnodes(
     worker: &mut JumpWorker<'_, '_>,
     level: u32,
@@ -141,7 +144,7 @@ fn motions_from_subnodes(
     // motions.
     let mut motion_ids = worker.split_into_nine(level, nodes)?;
     worker.evaluate(&query(level - 1), &mut motion_ids)?;
-    let step = 1 << (level - 2);
+    let subnode_spacing = 1 << (level - 2);
     let motions = worker.intern_records(nodes.len(), |store, motions| {
         let mut motion = Motion::default();
         let records = store.records.entries();
@@ -154,7 +157,7 @@ fn motions_from_subnodes(
                 motions.put_id(position, NO_HEADING);
                 continue;
             }
-            motion.add_subnodes(nine, records, step);
+            motion.add_subnodes(nine, records, subnode_spacing);
             motions.put(position, motion.finish());
         }
     });
@@ -201,6 +204,7 @@ impl KernelJob for DetectMotions<'_, '_> {
                 let negative = row.xor(L::splat(!0)).add(L::splat(1));
                 has_cells = has_cells.shifted_west(1).or(row.or(negative).and(L::splat(1 << 63)));
             }
+            // For each lane, a bit for each heading that its window does not have.
             let mut missing_headings = [0; MAX_LANES];
             // The macro unrolls the loop, so that each heading's shifts are constants.
             let mismatches_by_heading = [

@@ -1,10 +1,12 @@
 //! Predicts whether a pattern that is running on HashLife would run faster on StreamLife, by
 //! sampling the nodes that HashLife has recently created.
 //!
-//! StreamLife costs two or three times as much wherever it cannot prove that the cells are ships.
-//! So it pays only if most new nodes hold nothing but ships, and HashLife's cache will not soon
-//! cover them. That is the case if many nodes are *two-way*, with ships of both of StreamLife's
-//! layers, or if the run ends before HashLife's cache pays off.
+//! StreamLife splits the cells into two *layers*, so that ships with opposite *headings*
+//! (directions of travel) are in different ones. It costs two or three times as much as HashLife
+//! wherever it cannot prove that the cells are ships. So it pays only if most new nodes hold
+//! nothing but ships, and HashLife's cache will not soon cover them. The cache will not do so if
+//! many nodes are *two-way*, with ships of both layers, or if the run ends before the cache pays
+//! off.
 
 use super::base_case::find_ship_cells;
 use super::heading::{HEADINGS, PERIOD};
@@ -17,15 +19,16 @@ use crate::pattern::tree::{EMPTY, NodeId, Quadrants};
 /// The number of nodes in a sample.
 const SAMPLE_NODES: usize = 100;
 
-/// The number of *windows*, which are descendants of 64x64 cells, that are examined in each node.
+/// The number of *windows* that are examined in each node. A window is a descendant node that is
+/// 64x64 cells.
 const WINDOWS_PER_NODE: usize = 8;
 
 /// The rows and columns of a window in which ships can be recognized after one period.
 const VALID_LINES: std::ops::Range<usize> = 8..56;
 
 /// The share of sampled nodes that must be two-way, if the streams were in the initial pattern.
-/// Such streams are mostly irregular tapes of data. A few windows reveal only about half of the
-/// nodes that really are two-way.
+/// Such streams are mostly irregular tapes of data. Only a few windows of each node are examined,
+/// so only about half of the two-way nodes are detected.
 const MIN_TWO_WAY_SHARE_IF_INITIAL: f64 = 0.12;
 
 /// The share of sampled nodes that must be two-way, if the pattern produced the streams. Such

@@ -21,8 +21,9 @@ pub(super) struct Heading {
     pub(super) dy: isize,
 }
 
-/// All headings, as pairs of opposites. Ships with the first heading of a pair belong in the first
-/// layer, and ships with the second belong in the second layer.
+/// All headings, as pairs of opposites. StreamLife keeps opposite ships in separate quadtrees,
+/// called *layers*. Ships with the first heading of a pair belong in the first layer, and ships
+/// with the second belong in the second layer.
 pub(super) const HEADINGS: [Heading; 2 * AXES] = [
     Heading { dx: 1, dy: 1 },
     Heading { dx: -1, dy: -1 },
@@ -35,7 +36,8 @@ pub(super) const HEADINGS: [Heading; 2 * AXES] = [
 ];
 
 impl Heading {
-    /// Returns the row whose cells this heading moves to `row` in one period.
+    /// Returns the index of the row whose cells this heading moves to the index `row` in one
+    /// period.
     #[inline(always)]
     pub(super) fn source_of(self, row: usize) -> usize {
         row.wrapping_add_signed(-self.dy)
@@ -52,8 +54,9 @@ impl Heading {
     }
 }
 
-/// Returns the number of the track along `axis` that contains cell (`x`, `y`) of a square. It is
-/// linear in `x`, `y` and `side`, and lies between 0 and twice the side.
+/// Returns the number of the track along `axis` that contains cell (`x`, `y`) of a square that is
+/// `side` cells wide. The number is linear in `x`, `y` and `side`, and lies between 0 and
+/// `2 * side`.
 #[inline]
 pub(super) fn track(axis: usize, x: u32, y: u32, side: u32) -> u32 {
     // The axes are southeast, southwest, south and east, in the order of `HEADINGS`.

@@ -1,14 +1,17 @@
-//! History rules on StreamLife. This file computes the *changes* of a pair of nodes: the cells of
-//! its center that change at any time during a jump. `hashlife/history.rs` explains how they give
-//! the History states.
+//! History rules on StreamLife. The `streamlife` module explains its two layers of cells, and the
+//! pairs of nodes (one from each layer) that it advances.
+//!
+//! This file computes the *changes* of a pair: the cells of its center (the middle square, half as
+//! wide) that change at any time during a jump. `hashlife/history.rs` explains how they give the
+//! History states.
 //!
 //! StreamLife already uses both cache slots of a node, so changes are cached in memos (entries of
-//! the level's memoization table). They are computed before the centers. Layers that cannot touch
-//! are handled one at a time.
+//! the level's memoization table). A pair's changes are computed before its center is advanced.
+//! Layers that cannot touch are handled one at a time.
 //!
 //! A node is called *moving* here if it has a *heading*, which means that all its cells move with
-//! one velocity. Its changes need no centers at all, because the changes in the second half of its
-//! jump are those of the first half, translated. The `streamlife` module explains layers and pairs.
+//! one velocity. Its changes are found without advancing any center, because the changes in the
+//! second half of its jump are those of the first half, translated.
 
 use super::heading::HEADINGS;
 use super::{advance, detect, layers, select_independent, translate, uses_motion};
@@ -72,7 +75,8 @@ fn advance_with_changes(
 #[inline]
 fn changes_key(layers: Layers, jump: Jump) -> Quadrants {
     let mut key = memo_key(layers, jump);
-    // The third word of a key is its kind.
+    // The third word of a key is its kind. The kind for a jump's changes is the kind for the jump
+    // itself plus `MemoKind::Changes`.
     key[2] += MemoKind::Changes as u32 * u32::from(layers != [EMPTY; 2]);
     key
 }
@@ -176,6 +180,7 @@ fn compute_changes_of_moving(
     let Query { level, jump, .. } = *query;
     let nodes = worker.nodes_of_memos(level, batch);
     let changes = match level {
+        // The empty slice stands for the second layer, which these nodes do not have.
         BASE_LEVEL => history::base_cases(worker, [&nodes, &[]], jump, BaseCaseOutput::Changes)?,
         _ => sweep_first_half(worker, level, &nodes)?,
     };

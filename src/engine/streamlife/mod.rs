@@ -26,8 +26,9 @@
 //!    <   < <   < < <                                  <   < <   < < <
 //! ```
 //!
-//! The recursion is HashLife's, but it advances a *pair* of nodes that cover the same area, one
-//! from each layer. For each pair it does one of two things:
+//! The recursion is HashLife's, which computes a node's *center*: the square of half its width in
+//! its middle, after a jump. But StreamLife advances a *pair* of nodes that cover the same area,
+//! one from each layer. For each pair it does one of two things:
 //!
 //! 1. **Advance the layers independently.** A node has a *heading* if all its cells provably move
 //!    together, at the velocity of a glider or of a lightweight spaceship. If the two nodes have
@@ -50,7 +51,8 @@
 //! layers.
 //!
 //! Each node has two cache slots. A *memo* is a table entry with the same two slots, keyed by a
-//! pair and a jump. StreamLife uses them like this:
+//! pair and a jump. A *tagged* node in a slot has [`AUX_NODE_TAG`] added to its id. StreamLife uses
+//! the slots like this:
 //!
 //! | Entry | Result slot | Auxiliary slot |
 //! |---|---|---|
@@ -238,9 +240,9 @@ fn advance_independently(
 
 /// Advances the pairs at `indices` with both layers at once.
 ///
-/// If `uses_motion` is true, a pair with one empty layer needs no memo. Its nonempty node has no
-/// heading, or the pair would have been advanced independently. So no other query uses the result
-/// slot of that node, and its two slots can cache both layers of its center.
+/// If `uses_motion` is true, a pair with one empty layer needs no memo. Its nonempty node, a *lone
+/// node*, has no heading, or the pair would have been advanced independently. So no other query
+/// uses the result slot of that node, and its two slots can cache both layers of its center.
 fn advance_together(
     worker: &mut JumpWorker<'_, '_>,
     level: u32,
@@ -255,8 +257,9 @@ fn advance_together(
         for (position, index) in indices.clone().enumerate() {
             let (first, second) = (firsts[index], seconds[index]);
             let is_lone_node = uses_motion & (first.min(second) == EMPTY);
-            // A lone node gets its own tagged id, which the empty key leaves in place. Any other
-            // pair gets the key of its memo, whose id then overwrites `EMPTY`.
+            // For a lone node, store its own id with `NODE_TAG`, and then an empty key, which
+            // leaves that id in place. For any other pair, store `EMPTY`, and then the key of its
+            // memo, whose id overwrites `EMPTY`.
             let tagged_id = NODE_TAG | first | second;
             keys.put_id(position, select_unpredictable(is_lone_node, tagged_id, EMPTY));
             let key_layers = select_unpredictable(is_lone_node, [EMPTY; 2], [first, second]);

@@ -1,10 +1,12 @@
-//! What StreamLife proves about how a node moves, and when two layers therefore cannot touch.
+//! What StreamLife proves about how a node moves, and when two layers therefore cannot touch. The
+//! [parent module](super) explains layers.
 //!
-//! A *heading* is the velocity of a glider or of a lightweight spaceship (see `heading.rs`). A node
-//! *has a heading* if, four generations later, all of it but a rim of four cells equals its present
-//! cells moved by that heading. Checking this needs no cell from outside the node. By induction the
-//! node then keeps moving that way, inside a rim that widens by one cell per generation. The center
-//! after the node's longest jump lies inside that rim.
+//! A *heading* is the velocity of a glider or of a lightweight spaceship, and an *axis* is a pair
+//! of opposite headings (see `heading.rs`). A node *has a heading* if, four generations later, all
+//! of it but a rim of four cells equals its present cells moved by that heading. Checking this
+//! needs no cell from outside the node. By induction the node then keeps moving that way, except in
+//! a rim that widens by one cell per generation. Within the node's longest jump, that rim does not
+//! reach the center square that the jump returns.
 //!
 //! A *track* is a line of cells parallel to the direction of travel. The node's tracks are those
 //! that hold a live cell in the first four generations. Its cells stay on them in all later
@@ -91,7 +93,8 @@ impl Motion {
         self.missing_headings & both_headings != both_headings
     }
 
-    /// Adds the tracks from `first` to `last`, inclusive.
+    /// Adds the tracks from `first` to `last`, inclusive. The caller must already have extended
+    /// `last`, as [`TrackRange`] describes.
     pub(super) fn add_range(&mut self, axis: usize, first: u32, last: u32) {
         let base = (axis as u32) << TrackRange::AXIS_SHIFT;
         self.ranges[self.count] = TrackRange::new(base + first, base + last);

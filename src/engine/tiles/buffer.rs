@@ -1,7 +1,8 @@
 //! One buffer of the tile engine's ring: the cells of every tile at one generation, and their
 //! population.
 //!
-//! The [parent module](super) explains the ring, and the passes that write to it.
+//! The [parent module](super) explains the ring of buffers, the passes that write to it, and which
+//! tiles are *awake* (not skipped) in a pass.
 
 use std::ops::Deref;
 
@@ -72,7 +73,7 @@ impl CellBuffer {
         &mut self.tiles[id as usize]
     }
 
-    /// Flips one cell, and updates the tile's count and the population.
+    /// Flips the cell at `bit` of a tile's `row`, and updates the tile's count and the population.
     pub(super) fn toggle(&mut self, id: TileId, bit: u32, row: usize) {
         let word = &mut self.tiles[id as usize].rows_mut()[row];
         *word ^= 1 << bit;

@@ -1,4 +1,5 @@
-//! Divides the awake tiles of one [pass](super) among threads, with work stealing.
+//! Divides the tiles of one [pass](super) among threads, with work stealing. A pass advances only
+//! the *awake* tiles, and within them only the awake *bands* (groups of four rows).
 //!
 //! The awake tiles are sorted by id, and the output buffer is indexed by id. So both can be split
 //! at the same tile, which gives each thread its own slice to write to.
@@ -13,7 +14,7 @@ use crate::engine::threads::lock_with_backoff;
 pub(super) struct TileChunk<'a> {
     /// The tiles in order of id, each with its awake bands.
     pub(super) awake: &'a [(TileId, Bands)],
-    /// The slice of the oldest buffer that the pass overwrites with these tiles' new cells.
+    /// The slice of the output buffer that the pass overwrites with these tiles' new cells.
     pub(super) next: &'a mut [TileCells],
     /// The id of the tile in `next[0]`.
     pub(super) first_id: usize,

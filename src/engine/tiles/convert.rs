@@ -19,8 +19,8 @@ use crate::pattern::tree::{Block, BlockWriter, Tree};
 /// The work of copying one block into a tile.
 const BLOCK_WORK: Work = 15;
 
-/// The number of tiles that is added to the cleanup threshold, so that small patterns are not
-/// cleaned up at all.
+/// The tiles added to the *cleanup threshold*, which is the number of tiles at which the empty ones
+/// are dropped. This spares small patterns from cleanups.
 const MIN_CLEANUP_TILES: usize = 512;
 
 impl Tiles {
@@ -35,7 +35,8 @@ impl Tiles {
         threads: &Threads,
         meter: &mut Meter<'_>,
     ) -> Result<Self> {
-        // These two lines only check that the pattern fits in `i64` and within the limits.
+        // These two lines discard their values. They fail if the pattern does not fit in `i64` or
+        // exceeds the limits.
         pattern.bounds().map(|bounds| bounds.to_rect()).transpose()?;
         pattern.population_within_limit(limits)?;
         let mut tile_map = TileMap::new(*pattern.rule().grid())?;
@@ -122,8 +123,8 @@ impl Tiles {
         }
         self.tile_map = tile_map;
         self.reset_for_new_map();
-        // Each isolated object immediately recreates up to three empty neighbors, so allow for
-        // them.
+        // Each isolated object immediately recreates up to three empty neighboring tiles, so raise
+        // the threshold to allow for them.
         self.cleanup_threshold *= 2;
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! Handles the tiles at the edge of a bounded grid.
 //!
-//! A tile is advanced in a *window* of 64x64 cells, which is the tile and a margin (see the [parent
-//! module](super)). At the edge of the grid, part of the window is outside the grid, and must be
-//! cleared after advancing.
+//! A tile is advanced in a *window* of 64x64 cells, which is the tile and a margin. The [parent
+//! module](super) explains that, and defines *band*, *visit* and *stride*. At the edge of the grid,
+//! part of the window is outside the grid, and must be cleared after advancing.
 //!
 //! Where the grid's edges are joined, as on a torus, that part must first be filled with *ghost
 //! cells*: copies of the cells on the other side of the join. A [`GridEdge`] records where they
@@ -13,7 +13,8 @@ use crate::base::{OFFSETS_3X3, Point, Result, set_bit_indexes};
 use crate::engine::kernel::Lanes;
 use crate::rule::{Grid, Topology};
 
-/// Ghost cells that are copied from consecutive rows of one tile into another tile's window.
+/// A *ghost*: a group of ghost cells that are copied from consecutive rows of one tile into another
+/// tile's window.
 #[derive(Clone, Copy)]
 struct GhostCells {
     /// The tile that the cells are copied from.
@@ -45,8 +46,8 @@ impl GhostCells {
     /// lie near the changes.
     #[inline(always)]
     fn affected_source_bands(&self, changes: [Bands; 3]) -> Bands {
-        // Ghost cells that lie wholly in the west or the east margin are near only that side's
-        // columns.
+        // Choose the entry of `changes`. Ghost cells that lie wholly in the west margin (0) or the
+        // east margin (2) are near only that side's columns.
         let strip = match self.columns {
             columns if columns < 1 << MARGIN => 0,
             columns if columns << MARGIN == 0 => 2,
@@ -209,8 +210,8 @@ impl GridEdge {
         self.ghosts.iter().map(move |ghost| (ghost.source, ghost.affected_source_bands(changes)))
     }
 
-    /// Copies the ghost cells from `tiles` into one lane of `rows`. `rows[0]` is row `top` of the
-    /// tile's full window.
+    /// Copies the ghost cells from `tiles` into one vector lane of `rows`. `rows` may be only part
+    /// of the tile's window, and starts at the window's row `top`.
     #[inline(always)]
     pub(super) fn add_ghosts<L: Lanes>(
         &self,
@@ -220,7 +221,7 @@ impl GridEdge {
         lane: usize,
     ) {
         for ghost in &self.ghosts {
-            // `from..to` are the rows of the full window that both the ghost and `rows` cover.
+            // `from..to` are the rows of the window that both the ghost and `rows` cover.
             let first = usize::from(ghost.window_row);
             let from = first.max(top);
             let to = (first + usize::from(ghost.height)).min(top + rows.len());

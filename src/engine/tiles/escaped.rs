@@ -14,7 +14,7 @@ use super::ship::SmallShip;
 use super::tile::{MARGIN, TileId, TilePosition};
 use crate::base::{INTERACTION_DISTANCE, Meter, Point, Rect, Result, Work, cluster_cells};
 
-/// The most escaped ships. It is limited because each new ship is checked against all the others.
+/// The limit on the number of escaped ships, since each new ship is checked against all the others.
 const MAX_SHIPS: usize = 2048;
 
 /// A tile with more live cells than this is not searched for ships.
@@ -41,7 +41,8 @@ const SEARCH_INTERVAL_RATIO: Work = 24;
 #[derive(Default)]
 pub(super) struct EscapedShips {
     ships: Vec<SmallShip>,
-    /// The time by which ships are positioned, in generations. It runs only while there are ships.
+    /// The time in generations, from which each ship's position is computed. It runs only while
+    /// there are ships.
     clock: i128,
     /// The time at which some ship nears the limits of `i64`, and all ships must be put back.
     return_time: i128,
@@ -68,8 +69,9 @@ impl EscapedShips {
         self.ships.iter().map(|ship| ship.cells(self.clock).len() as u64).sum()
     }
 
-    /// Advances the clock by up to `passes` passes, but not beyond the time when the ships must be
-    /// put back. Returns the number of passes, or `None` if there are no ships and so no limit.
+    /// Advances the clock by up to `passes` passes of `stride` generations, but not beyond the time
+    /// when the ships must be put back. Returns the number of passes skipped, or `None` if there
+    /// are no ships and so no limit.
     pub(super) fn skip_passes(&mut self, passes: u128, stride: u32) -> Option<u128> {
         let max_passes = (self.return_time - self.clock).max(0) as u128 / u128::from(stride);
         if self.ships.is_empty() {
@@ -173,7 +175,8 @@ impl Tiles {
         let cells: Vec<Point> =
             returning.iter().flat_map(|ship| ship.cells(self.escaped.clock)).collect();
         let result = self.toggle_all(&cells);
-        // After a failure the ships stay escaped, and the flag makes the next call try again.
+        // After a failure the ships stay escaped, and `tile_bounds_grew` is set so that the next
+        // call tries again.
         if result.is_err() {
             still_escaped.append(&mut returning);
         }
@@ -216,11 +219,12 @@ impl Tiles {
         // A sleeping tile cycles through the older buffers without being visited. So the bounds
         // must allow now for how far its cells can spread in those buffers.
         let sleeping_spread = u64::from(MARGIN) * self.tile_map.past.len() as u64;
+        // The slack term keeps a ship from being put back as soon as the tile bounds next grow.
         let min_lead =
             SmallShip::SAFE_LEAD + i128::from(sleeping_spread) + 2 * i128::from(BOUNDS_SLACK);
         // The ships that are too near are dropped from the list, and so stay in the tiles.
         escaped.extract_near_ships(&mut ships, min_lead);
-        // Keep only the ships that can never meet another escaped ship.
+        // A ship escapes only if it can never meet another escaped ship.
         let mut escaping: Vec<SmallShip> = Vec::new();
         for ship in ships {
             let ship_count = escaped.ships.len() + escaping.len();

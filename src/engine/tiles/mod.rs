@@ -12,7 +12,7 @@
 //! The result is a *window* of 64x64 cells:
 //!
 //! ```text
-//!    4          56          4
+//!   4           56          4
 //! +---+-------------------+---+
 //! |    margin: from above     |  4 rows
 //! +   +-------------------+   +
@@ -135,7 +135,7 @@ const SAMPLED_TILES: usize = 8;
 const ONE_AWAKE_TILE: &[(TileId, Bands)] = &[(NO_TILE, ALL_BANDS)];
 
 /// The bytes that one tile counts against the memory cap: its cells in two buffers, its position
-/// and links, its entry in the hash map, and its blocks in a snapshot.
+/// and links, its entry in the hash map, and its 8x8 blocks when it is copied to a quadtree.
 const TILE_BYTES: u64 =
     peak_bytes(2 * CellBuffer::TILE_BYTES + size_of::<(TilePosition, Links)>() as u64)
         + bytes_per_entry::<(TilePosition, TileId)>()
@@ -157,8 +157,8 @@ pub(crate) struct Tiles {
     full_passes_left: usize,
     /// The bands that the next pass must visit.
     awake: AwakeBands,
-    /// Tiles, each with the directions in which a tile must be created, if it is missing, and woken
-    /// before the next pass.
+    /// Tiles, each with the directions of the neighbors that must be woken before the next pass. A
+    /// neighbor that is missing is created first.
     neighbor_requests: Vec<(TileId, Directions)>,
     /// The tiles that were edited since the last pass.
     edited: Vec<TileId>,
@@ -166,6 +166,7 @@ pub(crate) struct Tiles {
     cleanup_threshold: usize,
     /// The escaped ships, whose cells are not in the tiles.
     escaped: EscapedShips,
+    /// Estimates how many of the visited tiles hold cells that were not seen recently.
     novelty: NoveltyEstimator,
     period_detector: PeriodDetector,
     /// The tiles that the current or latest pass visits, in order of id, with their awake bands.
@@ -180,6 +181,7 @@ impl Tiles {
 
     /// Estimates the nanoseconds that one generation of one fully awake tile takes in a long run.
     pub(crate) fn nanoseconds_per_tile(rule: &TwoStateRule) -> f64 {
+        // A long run uses the longest stride, which equals the width of the margin.
         let work = visit_work(&Program::compile(rule.step_tables()), tile::MARGIN, ONE_AWAKE_TILE);
         // Without a real clock, time is measured as work, which is the same on every CPU.
         let isa = Isa::chosen().ok().filter(|_| Stopwatch::USES_CLOCK);
@@ -273,7 +275,8 @@ impl Tiles {
         self.build_awake_edges(meter)?;
         for &id in &self.edited {
             if let Some(index) = self.tile_map.links[id as usize].edge_index() {
-                // Treat every band as changed, from the tile's west edge to its east edge.
+                // Treat every band as changed in all three of `tile::strips`: near the west edge,
+                // anywhere, and near the east edge.
                 let changes = [ALL_BANDS; 3];
                 for (source, bands) in self.tile_map.edges[index].affected_across_joins(changes) {
                     self.awake.wake(source, bands);
@@ -323,8 +326,8 @@ impl Tiles {
 
 /// Estimates the work of visiting the bands in `awake`.
 fn visit_work(program: &Program, stride: u32, awake: &[(TileId, Bands)]) -> Work {
-    /// This many bands, with the copying in and out, cost about as much as the kernel alone takes
-    /// for a whole window.
+    /// Visiting this many bands, which includes copying them in and out, costs about as much as
+    /// running only the kernel on a whole window.
     const BANDS_PER_WINDOW_OF_WORK: Work = 4;
 
     // Counting the bands of only a few tiles keeps this estimate cheap, even for a short pass.

@@ -2,8 +2,9 @@
 //!
 //! A *pass* advances the whole pattern by a *stride* of up to four generations. It visits each
 //! awake tile, and writes the result to the oldest buffer of the ring, which is `past[0]`. This
-//! file chooses the stride, prepares each pass and divides it among threads. The [parent
-//! module](super) explains the algorithm.
+//! file chooses the stride, prepares each pass and divides it among threads. A *call* is one call
+//! of [`Tiles::advance`], which runs many passes. The [parent module](super) explains the
+//! algorithm.
 
 use num_traits::ToPrimitive;
 
@@ -82,8 +83,8 @@ impl Tiles {
         };
         let is_repeated = self.recent_short_calls.contains(&length);
         self.recent_short_calls = [length, self.recent_short_calls[0]];
-        // Changing the stride wakes every tile, so a loop of short calls gets one that divides
-        // them.
+        // Changing the stride wakes every tile, so a repeated short call gets a stride that divides
+        // its length.
         (1..=longest.min(length))
             .rev()
             .find(|stride| !is_repeated || length % stride == 0)
@@ -177,7 +178,8 @@ impl Tiles {
                 self.wake(id);
             }
         }
-        // A tile that was edited in the oldest buffer cannot keep those cells by sleeping.
+        // A tile that was edited in the oldest buffer must not sleep, or the edited cells would
+        // become the result of this pass.
         while let Some(id) = self.tile_map.past[0].edited.pop() {
             self.wake(id);
         }
@@ -205,6 +207,8 @@ impl Tiles {
         }
         self.tile_map.rotate_ring(1);
         self.record_pass(pass_work);
+        // Only passes of the full stride go into the estimate of how many tiles hold cells that
+        // were not seen recently.
         if self.stride == MARGIN {
             let ids = self.visiting.iter().map(|&(id, _)| id as usize);
             self.novelty.observe(ids.map(|id| (id, &self.tile_map.current[id].rows()[..])));

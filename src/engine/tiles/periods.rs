@@ -1,10 +1,12 @@
 //! Chooses the length of the tile engine's ring of buffers.
 //!
-//! A tile can sleep only if its period, counted in passes, divides the length of the ring (see the
-//! [parent module](super)). From time to time this file starts a *watch*: it copies a few awake
-//! tiles, and counts the passes until each has the same cells again. If most of them repeat, it
-//! lengthens the ring to a common multiple of their periods. This affects only speed, never the
-//! cells.
+//! A tile can *sleep* (be skipped) only if its period, counted in passes, divides the length of the
+//! ring. From time to time this file starts a *watch*: it copies a few awake tiles, and counts the
+//! passes until each has the same cells again. If most of them repeat, it lengthens the ring to a
+//! common multiple of their periods. This affects only speed, never the cells.
+//!
+//! A *pass* advances the whole pattern by a few generations (the *stride*), and a *visit* advances
+//! one tile in a pass. The [parent module](super) explains these, the ring and bands.
 
 use num_integer::lcm;
 

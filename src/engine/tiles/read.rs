@@ -8,14 +8,17 @@ use super::tile::{MARGIN, TileId, TilePosition};
 use crate::base::{Point, Rect};
 
 impl Tiles {
-    /// Calls `visit` for each tile that has a live cell and overlaps `rect`. The arguments are the
-    /// coordinates of bit 0 of the tile's first row, the tile's rows, and its population.
+    /// Calls `visit` for each tile that has a live cell and overlaps `rect`. Its arguments are the
+    /// coordinates of bit 0 of the tile's first row, the tile's rows, and its population. The low
+    /// [`MARGIN`] bits of a row lie left of the tile, and are clear.
     pub(crate) fn for_each_tile_near(
         &self,
         rect: Rect,
         mut visit: impl FnMut((i128, i128), &[u64], u32),
     ) {
         self.for_each_occupied(rect, |position, id| {
+            // A tile's window is the tile and a margin on every side. The stored rows span the
+            // window's width, but start below its top margin.
             let (left, top) = position.window_corner();
             let current = &self.tile_map.current;
             visit(

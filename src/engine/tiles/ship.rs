@@ -3,6 +3,9 @@
 //! A *cycle* is eight generations, and only ships whose period divides a cycle are recognized. A
 //! ship's phases are stored for one cycle. Every later generation is one of those phases, moved.
 //! [`escaped`](super::escaped) uses this to track the ships that it removes from the tiles.
+//!
+//! A *cluster* is a group of nearby live cells, which may be a ship. A *pass* advances the tiles by
+//! up to [`MARGIN`] (four) generations.
 
 use std::convert::Infallible;
 
@@ -31,10 +34,10 @@ pub(super) struct SmallShip {
     start_time: i128,
     /// The live cells in each generation of the first cycle.
     phases: Vec<Vec<Point>>,
-    /// The bounding box of the first two cycles. It contains the ship throughout any pass (up to
-    /// four generations) that starts in the first cycle.
+    /// The bounding box of the first two cycles. It contains the ship throughout any pass that
+    /// starts in the first cycle.
     first_swept_box: Rect,
-    /// The cells that the ship moves right and down in one cycle.
+    /// How far the ship moves right and down in one cycle, in cells.
     velocity: [i128; 2],
 }
 
@@ -84,7 +87,8 @@ impl SmallShip {
             phases,
             velocity: [dx.into(), dy.into()],
         };
-        // Reject a ship that would soon have to be put back for nearing the limits of `i64`.
+        // Reject a ship that would have to be put back in the tiles within `I64_CLEARANCE` cycles,
+        // for nearing the limits of `i64`.
         (ship.last_time() > now + CYCLE * I64_CLEARANCE).then_some(ship)
     }
 
@@ -133,8 +137,9 @@ impl SmallShip {
         lead_along(0).max(lead_along(1))
     }
 
-    /// The smallest lead at which no other cell can affect the ship within one pass, even at one
-    /// cell per generation.
+    /// The smallest lead at which no other cell can affect the ship within one pass. Other cells
+    /// spread by at most `MARGIN` in a pass, and must then still be farther away than
+    /// `INTERACTION_DISTANCE`.
     pub(super) const SAFE_LEAD: i128 = MARGIN as i128 + INTERACTION_DISTANCE as i128 + 1;
 
     /// Returns the last time at which the ship is still safely within the range of `i64`.

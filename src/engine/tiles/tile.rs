@@ -1,8 +1,8 @@
 //! The cells and the position of one tile, a square of 56x56 cells.
 //!
 //! The kernel advances a tile inside a *window* of 64x64 cells: the tile and a *margin* of four
-//! cells from its neighbors. A *band* is four rows of a tile. The [parent module](super) has a
-//! drawing.
+//! cells from its neighbors. Filling and advancing one window is a *visit*. A *band* is four rows
+//! of a tile. The [parent module](super) has a drawing.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -81,6 +81,7 @@ impl TilePosition {
     /// range of `i64`.
     pub(super) fn window_corner(self) -> (i128, i128) {
         let start = |tile: i64| i128::from(tile) * i128::from(SIDE) - i128::from(MARGIN);
+        // Tile 0 starts at column 0, but at row 1.
         (start(self.x), start(self.y) + 1)
     }
 
@@ -164,8 +165,9 @@ impl TileCells {
     /// Returns the tiles, among this one and its neighbors, whose windows contain any of these live
     /// cells.
     pub(super) fn affected_tiles(&self) -> Directions {
-        // The live columns that are near the tiles above, beside and below this one: those of the
-        // top band, of the whole tile and of the bottom band.
+        // The columns with a live cell in the top band, in the whole tile and in the bottom band.
+        // These can affect the three tiles above, the three in this tile's row, and the three
+        // below.
         let live_columns = [union(&self.0[0].0), self.columns(), union(&self.0[BANDS - 1].0)];
         (0..9)
             .map(|direction| {

@@ -14,7 +14,8 @@ use crate::base::{HashMap, OFFSETS_3X3, Point, Rect, Result, out_of_memory, set_
 use crate::engine::slab::Slab;
 use crate::rule::Grid;
 
-/// The masks of a window's columns and rows when all of them are inside some rectangle.
+/// The bit masks that select every column and every row of a window. Clipping a window to a
+/// rectangle gives this value if the window lies wholly inside.
 const WHOLE_WINDOW: (u64, u64) = (!0, !0);
 
 /// A tile's connections to the tiles that supply its margin.

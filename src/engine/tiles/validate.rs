@@ -72,8 +72,9 @@ impl Tiles {
         for &id in self.edited.iter().chain(&tile_map.past[0].edited) {
             waking.wake(id, ALL_BANDS);
         }
-        // Leave out the edge tiles that cannot be checked yet: those whose `GridEdge` is not built,
-        // and all of them while edits have yet to wake the tiles across the joins.
+        // Leave out the tiles at a bounded grid's edge that cannot be checked yet: those whose
+        // `GridEdge` is not built, and all of them while there are edits, which have not yet woken
+        // the tiles on the other side of a joined edge.
         let can_be_checked = |id: &u32| {
             let is_at_edge = tile_map.links[*id as usize].edge_index().is_some();
             !tile_map.pending_edges.contains(id) && (!is_at_edge || self.edited.is_empty())
@@ -97,7 +98,7 @@ impl Tiles {
     }
 }
 
-/// The generations to advance by, and a cell to flip afterward, if any.
+/// One *call* to the engine: the generations to advance by, and a cell to flip afterward, if any.
 type AdvanceAndEdit = (u64, Option<(i64, i64)>);
 
 /// Loads `start`, makes each of `calls`, and validates the engine after every pass and every edit.
@@ -105,8 +106,8 @@ fn run_and_validate(start: &Pattern, calls: &[AdvanceAndEdit]) -> Result<Tiles, 
     run_with_ring_length(start, calls, 2)
 }
 
-/// Works like [`run_and_validate`], but first lengthens the ring to `ring_length` buffers before
-/// each call.
+/// Works like [`run_and_validate`], but lengthens the ring to `ring_length` buffers before each
+/// call. The shortest ring has 2.
 fn run_with_ring_length(
     start: &Pattern,
     calls: &[AdvanceAndEdit],
@@ -158,7 +159,8 @@ proptest! {
     #[test]
     fn a_longer_ring_changes_no_cell(seed: u64, calls in calls(200), half_ring in 2..8usize) {
         let soup = Pattern::soup(Rule::LIFE, Rect::new(-16, -16, 32, 32)?, 0.5, seed)?;
-        // Use multiples of the stride, because a change of stride would shorten the ring at once.
+        // Advance by whole passes of 4 generations, because a pass of another length would shorten
+        // the ring at once.
         let calls = Vec::from_iter(calls.into_iter().map(|(passes, edit)| (4 * passes, edit)));
         let [short, long] = [2, 2 * half_ring].map(|ring| run_with_ring_length(&soup, &calls, ring));
         let budget = Budget::new();

@@ -1,4 +1,5 @@
-//! Classifies *free text*: the lines around a pattern that have no `#`, such as titles and remarks.
+//! Classifies *free text*: the lines around a pattern that do not start with `#`, such as titles
+//! and remarks.
 //!
 //! Free text often comes from a forum post, where *code tags* surround the pattern. A code tag is
 //! `[code]`, `[/code]` or a Markdown fence of three backticks.
@@ -63,7 +64,8 @@ pub(in crate::format) fn possible_pattern_warning(
 ) -> Option<String> {
     let text = line.text();
     let number = line.start.line;
-    // A name such as `Bob!` and a price such as `US$5` also consist only of RLE characters.
+    // A name such as `Bob!` and a price such as `US$5` also consist only of RLE characters. So a
+    // word with a capital letter counts as cells only if it clearly has rows.
     let is_cells = |word: &str| {
         let has_rows = word.contains('$') && word.contains(['o', '!']);
         is_runs(word) && (has_rows || !word.contains(char::is_uppercase))

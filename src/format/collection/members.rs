@@ -33,15 +33,15 @@ pub(super) struct Member {
     pub(super) path: String,
     /// The CRC-32 of the unpacked file.
     pub(super) checksum: u32,
-    /// Whether an earlier file has the same path, and so cannot be read.
+    /// Whether this file hides an earlier one with the same path, which therefore cannot be read.
     pub(super) hides_another: bool,
     /// The size of the unpacked file, in bytes.
     size: u64,
 }
 
 impl Members {
-    /// Reads the archive's directory. A file that unpacks to more than its listed size is an error,
-    /// so the sum of those sizes can be checked against the limit at once.
+    /// Reads the archive's directory, and checks the sum of the listed sizes against the limit on
+    /// bytes. That check is enough, because unpacking fails if a file exceeds its listed size.
     pub(super) fn open(mut storage: Box<dyn ArchiveBytes>, limits: &Limits) -> Result<Self> {
         limits.check(Limit::Bytes, storage.seek(SeekFrom::End(0))?)?;
         let cursor = SharedCursor { storage: Arc::new(Mutex::new(storage)), offset: 0 };
@@ -97,8 +97,10 @@ fn count_paths(directory: SharedCursor) -> HashMap<Vec<u8>, usize> {
     /// The size of the fixed part of a directory record. The path, an extra field and a comment
     /// follow it.
     const RECORD_BYTES: usize = 46;
-    /// Where a record has the lengths of those three fields, each as a little-endian `u16`.
+    /// The bytes that start each record.
     const RECORD_SIGNATURE: &[u8] = b"PK\x01\x02";
+    /// Where a record has the lengths of its path, its extra field and its comment, each as a
+    /// little-endian `u16`.
     const LENGTH_OFFSETS: [usize; 3] = [28, 30, 32];
 
     let mut directory = BufReader::new(directory);

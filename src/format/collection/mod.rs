@@ -41,9 +41,9 @@ const ZIP_MAGIC: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
 /// one.
 ///
 /// A file of several RLEs, a list of apgcodes and a zip archive hold any number of patterns. Any
-/// other file holds one. Memory does not grow with their number, and a pattern that is broken does
-/// not stop the rest. If the file itself cannot be read further, as when it is cut off or exceeds
-/// [`Limit::Bytes`], the last entry has that error.
+/// other file holds one. Memory use does not grow with the number of patterns, and a broken pattern
+/// does not stop the rest from being read. If the file itself cannot be read further, as when it is
+/// cut off or exceeds [`Limit::Bytes`], the last entry has that error.
 ///
 /// ```
 /// let text = "#N Bar\nx = 3, y = 1\n3o!\n#N Broken\nx = 1, y = 1\n?!\n#N Block\nx = 2, y = 2\n2o$2o!";
@@ -254,6 +254,7 @@ impl<'a> Collection<'a> {
 impl EntrySource<'_> {
     fn next(&mut self, reader: &Reader, mode: ReadMode) -> Option<Entry> {
         match self {
+            // `None`, because there is no enclosing zip in which to look for rule tables.
             Self::Text(source, splitter) => splitter.next(&mut **source, reader, None, mode),
             #[cfg(feature = "files")]
             Self::Zip(archive) => archive.next(reader, mode),
@@ -314,7 +315,8 @@ impl<R: Read> ClassifiedInput<R> {
         if !ZIP_MAGIC.contains(&&bytes[..]) {
             return Ok(Self::Text(Cursor::new(bytes).chain(input)));
         }
-        // The signature is already in `bytes`, so an input that `take` cuts short fails the check.
+        // If `take` cuts the input short, `bytes` holds the signature plus the whole limit, so the
+        // check fails as it should.
         input.take(limits.get(Limit::Bytes)).read_to_end(&mut bytes)?;
         limits.check(Limit::Bytes, bytes.len() as u64)?;
         Ok(Self::Zip(bytes))

@@ -54,7 +54,7 @@ impl RuleCache {
     }
 
     /// Caches the `text` of a pattern's tables for the other patterns. The oldest texts are dropped
-    /// to stay within the limit on comments.
+    /// to stay within [`MAX_CACHED`] texts and [`text::max_text_bytes`] in total.
     pub(super) fn cache_tables(&self, text: Line<'static>, limits: &Limits) {
         let mut tables = self.tables.borrow_mut();
         if tables.front().is_some_and(|latest| latest.raw == text.raw) {
@@ -94,7 +94,8 @@ impl RuleCache {
         };
         let mut from = 0;
         while let Some(start) = next_table(source, from, max_bytes)? {
-            // A table ends where the next pattern's comments start.
+            // A table ends where the next pattern's comments start, so scan it like the gap between
+            // two patterns.
             let gap = boundary::scan_gap(source, start, GapAfter::Cells { is_headerless: false })?;
             let text = copy_text(source, start..gap.end)?;
             if let Some(rule) = table_in_text(&text, name, &limits)? {
@@ -107,8 +108,8 @@ impl RuleCache {
     }
 }
 
-/// Returns the offset of the next `@RULE` that starts a line or follows a `!`. The search
-/// starts `from` bytes ahead, and reads no further once it has passed `max_bytes`.
+/// Returns the offset of the next `@RULE` that starts a line or follows a `!`, which ends an RLE.
+/// The search starts `from` bytes ahead, and reads no further once it has passed `max_bytes`.
 fn next_table(source: &mut Source<'_>, mut from: usize, max_bytes: usize) -> Result<Option<usize>> {
     while from < max_bytes {
         let wanted_bytes = from + 2 * RULE_TAG.len();

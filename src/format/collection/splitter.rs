@@ -25,8 +25,8 @@ use crate::format::read::read_pattern;
 use crate::format::{Document, Format, Reader, apgcode, directives, rle};
 use crate::rule::{FindTable, Rule};
 
-/// How many bytes at the end of the buffered cells are held back until more are read, since they
-/// may be the start of the next header.
+/// While a pattern's cells are scanned, this many bytes at the end of the buffer are held back
+/// until more is read, since they may be the start of the next header.
 const HELD_BACK_BYTES: usize = 128;
 
 /// The state of splitting one text into patterns.
@@ -36,8 +36,8 @@ pub(super) struct Splitter {
     /// The number of entries returned so far.
     count: u64,
     scan: PatternScan,
-    /// The rule in the last heading that named one. In a list with no headers, it applies until
-    /// another heading names a rule.
+    /// The rule in the last heading that named one. In a list of patterns without RLE headers, it
+    /// applies until another heading names a rule.
     list_rule: Option<Line<'static>>,
     /// The rule of the last pattern that had a header. A headerless pattern below it may be meant
     /// to have the same rule.
@@ -146,8 +146,8 @@ impl Splitter {
     ) -> Entry {
         self.is_single_pattern_format = true;
         // If the user picks a pattern of a file that is not in a zip, parse the file even when it
-        // would be skipped. If it is no pattern at all, that is a better error than "the file holds
-        // only one".
+        // would be skipped. If the file is not a pattern at all, the parse error is more helpful
+        // than "the file holds only one".
         let is_in_zip = find_zip_table.is_some();
         let mode = if reader.pick.is_some() && !is_in_zip { ReadMode::Parse } else { mode };
         let shared =
@@ -183,8 +183,8 @@ impl Splitter {
             text::clean_label(text::strip_prefix_ignoring_case(line.text(), "#N ")?)
         });
         let code_tags = heading.lines().map(|line| count_code_tags(line.text()));
-        // One tag above the first pattern opens its own code block, so more tags mean another
-        // block. For later patterns, `measure_gap` counts the tags.
+        // Above the first pattern, one `[code]` tag opens that pattern's own code block, so more
+        // tags mean another block. For later patterns, `measure_gap` counts the tags.
         let has_skipped_code_block = self.count == 0 && code_tags.sum::<usize>() > 1;
         let comment_rule = rule_in_comments(&heading, start.kind);
         let free_text_rule = rule_in_free_text(&heading);
@@ -247,8 +247,8 @@ impl Splitter {
                 builder.set_rule(rule.text(), rule.start)?;
             }
             match start.kind {
-                // With no heading lines and no format given, the comments are read while the format
-                // is detected.
+                // Passing 0 heading lines and no format makes `read_pattern` read the comments
+                // while it detects the format, as it does for a file of one pattern.
                 _ if start.is_ordinary_file => read_pattern(pattern_text, builder, 0, None),
                 FirstLineKind::OtherFormat => {
                     read_pattern(pattern_text, builder, heading_lines, None)
@@ -273,9 +273,9 @@ impl Splitter {
         Ok(entry(document, ends_file))
     }
 
-    /// Warns that the rule is ambiguous for a headerless pattern at `line` that names none, if the
-    /// pattern above it is not under Life. It may share that rule, or be a Life file that was
-    /// appended to the other.
+    /// Warns that the rule is ambiguous for the pattern at `line`, which has no header and names no
+    /// rule, if the pattern above it is not under Life. The headerless pattern may share the rule
+    /// of the one above, or may come from a Life file that was appended.
     fn warn_of_rule_above(&self, line: u64, document: &mut Document) {
         let is_life = |rule: &&str| rule.parse::<Rule>().is_ok_and(|rule| rule == Rule::LIFE);
         if let Some(rule) = self.header_rule.as_deref().filter(|rule| !is_life(rule)) {

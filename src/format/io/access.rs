@@ -20,8 +20,8 @@ pub(super) fn copy(old: &File, new: &File) -> io::Result<()> {
     copy_acl(old, new)?;
     let mut mode = old_metadata.mode();
     if new.metadata()?.gid() != old_metadata.gid() {
-        // The group could not be kept, so remove the group permissions that other users lacked. The
-        // shift lines up the bits for other users with those for the group.
+        // The group could not be kept, so the new group must get no more than the "others" class
+        // (`o` in `chmod`) had. The shift lines up the bits for others with those for the group.
         const GROUP_BITS: u32 = 0o070;
         mode &= !GROUP_BITS | mode << 3;
     }

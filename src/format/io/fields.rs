@@ -1,5 +1,5 @@
-//! Helpers for the deserializers of patterns, maps and censuses: version checks, field names,
-//! lists, and errors that keep their kind.
+//! Helpers for the deserializers of patterns, capture maps and censuses: version checks, field
+//! names, lists, and a way to pass an error through serde without losing its [`ErrorKind`].
 
 use std::cell::Cell;
 use std::fmt;

@@ -62,7 +62,7 @@ pub(crate) fn write_file(
     attempt().map_err(|error| error.in_file(path))
 }
 
-/// Returns whether `path` has the extension `.gz`, in any case.
+/// Returns whether `path` has the extension `.gz`, in upper or lower case.
 pub(crate) fn wants_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }

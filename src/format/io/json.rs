@@ -34,8 +34,9 @@ pub(crate) fn parse_json<'de, S: DeserializeSeed<'de>>(
         }
         let (line, column) = (error.line().max(1) as u64, error.column().max(1) as u64);
         // The parser's positions are relative to `start`, which may be in the middle of a line.
-        let indent = if line == 1 { start.column - 1 } else { 0 };
-        let place = TextPosition { line: start.line + line - 1, column: indent + column };
+        let columns_before_start = if line == 1 { start.column - 1 } else { 0 };
+        let place =
+            TextPosition { line: start.line + line - 1, column: columns_before_start + column };
         place.attach_to(failure.take().unwrap_or_else(|| convert_error(&error, what)))
     })
 }
@@ -77,6 +78,7 @@ struct SizeLimitedReader<'a, 'b> {
 
 impl Read for SizeLimitedReader<'_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // `peek(1)` returns at least one byte unless the input has ended, and may return many.
         let length = self.source.peek(1).map_err(io::Error::other)?.read(buffer)?;
         self.source.consume(length);
         for &byte in &buffer[..length] {

@@ -77,8 +77,8 @@ impl<'a> ReplacementFile<'a> {
             const STICKY: u32 = 0o1000;
 
             // In a sticky folder only the file's owner, the folder's owner or a privileged user may
-            // replace a file. The new file belongs to this user or, if they are privileged, has
-            // been given to the old one's owner.
+            // replace a file. The new file's owner can stand for this user in the test: it is this
+            // user, unless they are privileged and so have given the file to the old one's owner.
             let folder = folder_of(self.target).metadata()?;
             let owner = self.file.metadata()?.uid();
             if folder.mode() & STICKY != 0 && owner != old.uid() && owner != folder.uid() {

@@ -25,7 +25,8 @@ pub(in crate::format) fn read(
     mut builder: DocumentBuilder<'_>,
 ) -> Result<Document> {
     let first_line = source.line()?;
-    // This is `None` if another program wrote the file, and `Some(None)` if the count is damaged.
+    // This library writes the number of nodes in the first line. `declared_count` is `None` if
+    // another program wrote the file, and `Some(None)` if the number is damaged.
     let declared_count = first_line
         .text()
         .strip_prefix(FIRST_LINE_PREFIX)
@@ -64,7 +65,8 @@ pub(in crate::format) fn read(
         )));
     }
     if let Some(timeline) = timeline {
-        // Drop the nodes after the wanted root, so that it is the last.
+        // A timeline has a root for each frame. Drop the nodes after the root for `generation`, so
+        // that it is the last.
         list.nodes.truncate(timeline.root_at(&generation, node_count)?);
     } else if let Some(index) =
         list.nodes[..node_count.saturating_sub(1)].iter().position(|node| !node.is_used)
@@ -126,7 +128,8 @@ impl NodeList {
         match self.merger {
             None if level > LEAF_LEVEL => tree_builder.finish(level, value).map(CellTree::from),
             Some(merger) => merger.finish(tree_builder, level, value).map(CellTree::from),
-            // The root is a single two-state leaf, and only `SmallNodeMerger` places such a root.
+            // The root is a single two-state leaf. Only `SmallNodeMerger` can center so small a
+            // root on the origin.
             None => {
                 let mut merger = SmallNodeMerger::new(&self.allowance);
                 let leaf = merger.leaf(tree_builder.bits(value), &mut tree_builder)?;
@@ -181,7 +184,8 @@ impl NodeList {
     }
 
     /// Returns the value of the node with this `number`, and marks it as used. Fails unless that
-    /// node has been read and has the given `level`.
+    /// node has been read and has the given `level`. Number 0 stands for an empty node of any
+    /// level.
     #[inline]
     fn child(&mut self, number: u64, level: u32) -> Result<u32> {
         let Some(index) = number.checked_sub(1) else { return Ok(EMPTY) };
@@ -223,7 +227,8 @@ fn leaf_bits(line: &Line<'_>) -> Result<u64> {
     })
 }
 
-/// Parses up to eight `.` and `*` at the start of `bytes`, and returns their bits and their number.
+/// Parses up to eight `.` and `*` at the start of `bytes`. Returns a mask with a set bit for each
+/// `*`, and the number of characters parsed.
 ///
 /// It handles all eight bytes at once, since no branch could predict where a row ends. It finds the
 /// first byte that is neither `.` nor `*`, and one multiplication gathers a bit from each byte.

@@ -15,7 +15,8 @@ use crate::rule::State;
 /// Each node is represented by a `u32` *value*, whose meaning depends on its level:
 ///
 /// - level 0 (one cell): the cell's state;
-/// - levels 1 and 2: the number of a block that has the node in its top-left corner;
+/// - levels 1 and 2: the number, in [`BlockNumbers`], of a block that has the node in its top-left
+///   corner;
 /// - level 3: the id of a leaf.
 pub(super) struct SmallNodeMerger {
     numbers: BlockNumbers,
@@ -84,8 +85,8 @@ fn corners(half: usize) -> [usize; 4] {
 
 /// The distinct nodes of levels 1, 2 and 3 that make up a tree's blocks.
 ///
-/// A node of level 1 holds four states. A higher node holds the numbers of its quadrants in the
-/// list of the level below, from 1, with 0 for an empty quadrant.
+/// A node of level 1 holds four states. A higher node holds a number for each quadrant: its
+/// position in the list of the level below, counted from 1, or 0 if the quadrant is empty.
 pub(in crate::format) struct SmallNodes {
     /// One list of nodes for each level, starting with level 1.
     pub(super) levels: [Vec<[u32; 4]>; LEAF_LEVEL as usize],

@@ -6,9 +6,10 @@
 //! #FRAME 0 17          the root of frame 0 is node 17
 //! ```
 //!
-//! Golly writes the frames, and then any nodes of the current generation that are not written yet.
-//! If the current generation is an earlier frame, there are no such nodes. The last node is then
-//! not the pattern at the generation in `#G`, and that frame's root must be used instead.
+//! A file's root is normally its last node. With a timeline, Golly writes the frames, and then any
+//! nodes of the current generation (the one in the `#G` line) that are not written yet. If the
+//! current generation is itself an earlier frame, there are no such nodes. The last node then
+//! belongs to a later frame, so the earlier frame's root must be used instead.
 
 use crate::base::text::malformed;
 use crate::base::{Count, Limits, Result};
@@ -67,7 +68,7 @@ impl GollyTimeline {
                 "a frame of the timeline has no node: the file is cut off (truncated) or damaged",
             ));
         }
-        // If the last node is no frame's root, it is the current generation.
+        // A last node that is not the root of any frame is the root of the current generation.
         let ends_in_frame = self.frames.iter().any(|frame| frame.root == last);
         let wanted = self.index_at(generation).filter(|_| ends_in_frame);
         let frame = self.frames.iter().find(|frame| Some(frame.index) == wanted);

@@ -2,8 +2,10 @@
 //! by level, from the smallest.
 //!
 //! In the *two-state layout*, the smallest nodes are 8x8 leaves that are drawn in `.` and `*`. In
-//! the *multi-state layout*, they are 2x2 squares of states. Index 0 of each of a tree's lists is
-//! the empty node, which is not written.
+//! the *multi-state layout*, they are 2x2 squares of states.
+//!
+//! A [`Tree`] has one list of nodes for each level. Index 0 of each list is the empty node, which
+//! is not written.
 
 use std::io::Write;
 
@@ -44,8 +46,8 @@ pub(in crate::format) fn write(
 /// Writes the nodes of levels 1 to 3 in the multi-state layout.
 fn write_small_nodes(small: &SmallNodes, output: &mut dyn Write) -> Result<()> {
     let mut line = Vec::new();
-    // For each level, the number of nodes that are written before its children. The children of
-    // level 1 are states.
+    // For each level, how many nodes come before the level below it in the file. A node of level 1
+    // holds states rather than nodes, so it needs no offset.
     let [level_1, ..] = &small.levels;
     let child_offsets = [0, 0, level_1.len() as u64];
     for ((level, nodes), offset) in (1..).zip(&small.levels).zip(child_offsets) {

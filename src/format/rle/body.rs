@@ -37,7 +37,8 @@ pub(in crate::format) struct BodyDecoder<'a> {
     whitespace: Whitespace,
     /// A pending letter from `p` to `y`, which may be the first half of a two-letter state.
     prefix: Option<u8>,
-    /// The state to store for each written state. Only MCell, where the two may differ, sets this.
+    /// The state to store for each state in the file. Only the reader of the MCell format, where
+    /// the two may differ, sets this.
     state_map: Option<Box<[State; 256]>>,
 }
 
@@ -75,7 +76,8 @@ impl<'a> BodyDecoder<'a> {
                     Err(error) => return (used, Err(error)),
                 }
             }
-            // The fast path can resume only between runs, so also finish any count.
+            // The fast path can resume only between runs, so the slow path goes on past
+            // `slow_path_end` while a count is pending.
             let slow_path_end = used + slow_path_bytes;
             while used < bytes.len() && (used < slow_path_end || self.count.is_some()) {
                 match self.decode_byte(bytes[used], max_state) {

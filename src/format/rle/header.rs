@@ -37,10 +37,10 @@ pub(crate) fn is_header(bytes: &[u8]) -> bool {
 
 /// Returns the text of the rule in a header `line`, without validating it.
 pub(in crate::format) fn rule_of_header(line: &str) -> Option<&str> {
-    let mut after_previous_sign = 0;
+    let mut after_previous_equals = 0;
     line.match_indices('=').find_map(|(at, _)| {
-        let before = &line[after_previous_sign..at];
-        after_previous_sign = at + 1;
+        let before = &line[after_previous_equals..at];
+        after_previous_equals = at + 1;
         let key = before.trim_end_matches(is_blank).rsplit(is_separator).next()?;
         let value = &line[at + 1..];
         let is_rule = ["rule", "r"].iter().any(|known| known.eq_ignore_ascii_case(key));
@@ -125,8 +125,8 @@ impl RleHeader {
             match &*key {
                 _ if is_rule => builder.set_rule(value, line.position_of(value))?,
                 "x" | "y" => {
-                    // Some programs write a negative size, or none, for one that they do not know.
-                    // Both become 0.
+                    // Some programs write a negative number, or nothing, for a size that they do
+                    // not know. Both become 0.
                     let side = if value.is_empty() {
                         0.into()
                     } else {
@@ -228,9 +228,9 @@ fn is_separator(character: char) -> bool {
 
 /// Returns the offset of the first `key =` in `text` that follows a separator.
 fn next_key(text: &str) -> Option<usize> {
-    let mut after_previous_sign = 0;
+    let mut after_previous_equals = 0;
     text.match_indices('=').find_map(|(at, _)| {
-        let start = std::mem::replace(&mut after_previous_sign, at + 1);
+        let start = std::mem::replace(&mut after_previous_equals, at + 1);
         let through_key = text[start..at].trim_end_matches(is_blank);
         let before_key =
             through_key.trim_end_matches(|character: char| character.is_ascii_alphabetic());

@@ -44,7 +44,7 @@ pub(super) fn read(
         header.read_comments(source, &mut builder)?;
     }
     let mut body = BodyDecoder::new(RowCollector::new(&header.origin(&builder), builder.limits));
-    // The last byte of the body that is not a blank.
+    // The last byte of the body that is not whitespace.
     let mut last_byte = None;
     let has_end_mark = loop {
         let bytes = source.peek(1)?;
@@ -95,12 +95,12 @@ pub(super) fn read(
 /// Fails if a body that lacks its `!` seems to be cut off.
 ///
 /// - Such a body must fill the box in its header, or have a `$` if there is no header.
-/// - If the file stops in the middle of a line (`ends_line` is false), the last row must be as wide
-///   as the box too.
-/// - If it stops in the middle of a line and no header covers the cells, the body must not stop
-///   where no writer would: after dead cells, or in its first row.
+/// - If the file stops in the middle of a line (`ends_line` is false), the last row must also be as
+///   wide as the box.
+/// - If it stops in the middle of a line, and the cells do not all lie in a header's box, the
+///   body must not stop where no writer would: after dead cells, or in its first row.
 ///
-/// `last_byte` is the body's last byte that is not a blank.
+/// `last_byte` is the body's last byte that is not whitespace.
 fn check_not_truncated(
     header: &RleHeader,
     collector: &RowCollector<'_>,

@@ -42,7 +42,8 @@ const fn cells_of(previous_class: u8, class: u8) -> (u16, u16) {
     match class {
         DEAD => (0, length),
         ALIVE => ((1 << length) - 1, length),
-        // A line end or a count adds no cells yet. After a digit, either needs the slow path.
+        // A line end or a digit adds no cells itself. One that follows a digit is invalid here, and
+        // is left to the slow path.
         LINE_END..=9 if !is_counted => (0, 0),
         _ => (0, INVALID_LENGTH as u16),
     }

@@ -12,7 +12,7 @@ use crate::rule::State;
 const MAX_LINE_CHARS: usize = 70;
 
 /// Writes `document` as RLE. `rule` is the rule string, and `table` is the text of a rule table to
-/// embed after the cells. `cell_box` is the box to write, which an empty pattern may lack.
+/// embed after the cells. `cell_box` is the box to write, and may be `None` for an empty pattern.
 pub(in crate::format) fn write(
     document: &Document,
     (rule, table): (&str, Option<&str>),
@@ -22,7 +22,7 @@ pub(in crate::format) fn write(
     let pattern = document.pattern();
     let origin = cell_box.map(CellBox::origin).unwrap_or_default();
     let (width, height) = cell_box.map_or((0, 0), |cell_box| (cell_box.width(), cell_box.height()));
-    // Golly obeys this line only at the very top.
+    // Golly obeys a `#CXRLE` line only at the very top of the file.
     writeln!(output, "#CXRLE Pos={},{} Gen={}", origin.x, origin.y, pattern.generation())?;
     write_text(document, ["#N ", "#O ", "#C "], output)?;
     writeln!(output, "x = {width}, y = {height}, rule = {rule}")?;
@@ -51,8 +51,8 @@ pub(in crate::format) fn write(
                 .chunk_by(State::eq)
                 .try_for_each(|same_state| lines.push_state(same_state.len() as u64, same_state[0]))
         })?;
-        // A declared box can be larger than its live cells. Write dead cells up to its edges, to
-        // show that the size is intended.
+        // A box that the document declares can be larger than its live cells. Write dead cells up
+        // to its edges, to show that the size is intended.
         let rows_left = (height - 1) as u64 - row;
         lines.push(rows_left, b'$')?;
         if widest < width {
@@ -89,7 +89,8 @@ impl<'a> LineWrapper<'a> {
         let start = self.line.len();
         match count {
             0 => return Ok(()),
-            // Whether a soup's next run has a count cannot be predicted, so do not branch on it.
+            // In a random pattern, the CPU cannot predict whether `count` is 1, so these counts
+            // share one path.
             1..=9 => {
                 // Append two bytes, and drop the second if the run has no count.
                 let first = if count == 1 { letter } else { b'0' + count as u8 };

@@ -1,5 +1,5 @@
-//! Collects the cells in states above 1 for a `RowCollector`. Most files have none, so they are
-//! kept apart from the faster code for states 0 and 1.
+//! Collects the cells in states above 1 for a `RowCollector`. Most files have no such cells, so
+//! this code is kept apart from the faster code for states 0 and 1.
 
 use crate::base::{Allowance, HashMap, Limit, Result, out_of_memory};
 use crate::pattern::states::{NO_STATES, StateBlock, StateTree, StateWriter};
@@ -60,7 +60,7 @@ impl HigherStates {
     /// Returns a tree of these cells together with `ones`, the cells in state 1.
     pub(super) fn join(mut self, ones: &Tree) -> Result<StateTree> {
         self.store_block_row()?;
-        // No cell is in both trees, so the larger of its two states is its own.
+        // Each cell is in state 0 in at least one of the two trees, so `max` picks its real state.
         self.writer.finish()?.zip(&StateTree::uniform(ones, 1)?, State::max, &self.allowance)
     }
 }

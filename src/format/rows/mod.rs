@@ -1,4 +1,4 @@
-//! Builds a quadtree from cells that arrive row by row, as they do in RLE and in pictures.
+//! Builds a quadtree from cells that arrive row by row, as they do in RLE and in plaintext files.
 //!
 //! [`RowCollector`] packs each row into 64-bit words, and keeps only the words that have a live
 //! cell. After every eight rows, it transposes their words into the 8x8 *blocks* that are the
@@ -58,7 +58,7 @@ pub(crate) struct RowCollector<'a> {
     limits: &'a Limits,
     /// The cells in state 1.
     blocks: BlockWriter,
-    /// The cells in states above 1, once there is one.
+    /// The cells in states above 1, or `None` until the first such cell arrives.
     higher: Option<Box<HigherStates>>,
     /// The number of cells so far that are not in state 0.
     live_cells: u64,
@@ -170,7 +170,8 @@ impl<'a> RowCollector<'a> {
     fn push_long_run(&mut self, alive: bool, length: u64) -> Result<()> {
         check_span(self.column() + u128::from(length))?;
         if alive {
-            // Reject a huge run before spending time on it. It takes a block for every eight cells.
+            // Reject a huge run before spending time on it. The run needs a block for every eight
+            // cells.
             self.limits.check(Limit::Cells, length)?;
             self.limits.check(Limit::Nodes, length / 8)?;
             (0..length / 64).try_for_each(|_| self.push(u64::MAX, 64))?;

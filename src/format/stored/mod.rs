@@ -46,7 +46,8 @@ pub(super) fn read_json(_: &mut Source<'_>, _: &Reader) -> Result<Document> {
 
 /// Fails if every reader would reject `document` under `limits`, whatever the format.
 pub(super) fn check_size(document: &Document, limits: &Limits) -> Result<()> {
-    /// An allowance for the header, which includes the first `RULE_BYTES_IN_HEADER` of the rule.
+    /// The bytes allowed for a file's header lines. They cover the first `RULE_BYTES_IN_HEADER`
+    /// bytes of the rule.
     const HEADER_BYTES: u64 = 512;
     const RULE_BYTES_IN_HEADER: usize = 256;
 
@@ -58,8 +59,9 @@ pub(super) fn check_size(document: &Document, limits: &Limits) -> Result<()> {
     limits.check(Limit::Nodes, tree.node_count())?;
     limits.check(Limit::Digits, pattern.generation().digits())?;
 
-    // Estimate the size of the text as a reader counts it. That includes each line's tag, of which
-    // `!Author: ` is the longest, and the lines that hold the rule and the position.
+    // Estimate the size of the text as a reader counts it. That includes the lines that hold the
+    // rule and the position. A long text is written as several lines, and each line starts with a
+    // tag, of which `!Author: ` is the longest.
     let tagged_size = |text: &str| {
         let lines = 1 + (text.len() / MIN_TEXT_PIECE_BYTES) as u64;
         text.len() as u64 + lines * ("!Author: ".len() as u64 + text::LINE_OVERHEAD_BYTES)

@@ -195,8 +195,8 @@ impl TreeBuilder {
     }
 }
 
-/// Returns the `children` that `parents` refer to, in order of first reference after the empty
-/// child. Rewrites the ids in `parents` to index the returned list.
+/// Returns the empty child, followed by the `children` that `parents` refer to, in order of first
+/// reference. Rewrites the ids in `parents` to index the returned list.
 fn renumber<T: Copy>(parents: &mut [Quadrants], children: &[T]) -> Result<Vec<T>> {
     let mut new_ids = Vec::new();
     let mut used = Vec::new();

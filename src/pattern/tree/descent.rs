@@ -36,7 +36,7 @@ pub(crate) trait TreeRecursion {
         &mut self,
         level: u32,
         task: Self::Task,
-        subtasks: [Self::Value; 4],
+        subtask_values: [Self::Value; 4],
     ) -> Result<Self::Value, Self::Error>;
 
     /// Returns the value of `task`, solving all of its subtasks depth first.

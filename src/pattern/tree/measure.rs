@@ -81,8 +81,8 @@ pub(crate) fn total(mut values: Vec<u64>, levels: &[Vec<Quadrants>]) -> Count {
 
 /// One of the four edges of a node, from which the distance to the nearest live cell is measured.
 struct NodeEdge {
-    /// The indexes of the two quadrants that touch this edge. Each other quadrant has 3 minus one
-    /// of these as its index.
+    /// The indexes of the two quadrants that touch this edge. The quadrant diagonally opposite
+    /// `index` is `3 - index`, which gives the other two.
     near: [usize; 2],
     /// Returns the number of empty rows or columns between this edge of a leaf and its nearest live
     /// cell.

@@ -32,12 +32,13 @@ pub(crate) fn for_each_run(
     visit: &mut impl FnMut(CellRun) -> Result<()>,
 ) -> Result<()> {
     let mut walker = RunWalker { tree, rect, visit };
+    // The root's upper two quadrants are the first strip, and its lower two are the second.
     for half in PlacedNode::root_quadrants(tree).chunks(2) {
-        let squares = half.iter().flatten();
-        if let Some(&PlacedNode { level, top, .. }) = squares.clone().next() {
-            let squares =
-                squares.map(|square| ((square.left >> LEAF_LEVEL) as i64, square.node)).collect();
-            walker.walk_strip(&Strip { level, top, squares }, level, top)?;
+        let nodes = half.iter().flatten();
+        if let Some(&PlacedNode { level, top, .. }) = nodes.clone().next() {
+            let nodes =
+                nodes.map(|placed| ((placed.left >> LEAF_LEVEL) as i64, placed.node)).collect();
+            walker.walk_strip(&Strip { level, top, nodes }, level, top)?;
         }
     }
     Ok(())
@@ -49,7 +50,7 @@ struct Strip {
     /// The y of the strip's first row of cells.
     top: i128,
     /// Each node's left edge, counted in leaves, and its id. They are sorted from left to right.
-    squares: Vec<(i64, NodeId)>,
+    nodes: Vec<(i64, NodeId)>,
 }
 
 impl Strip {
@@ -63,7 +64,7 @@ impl Strip {
         visit: &mut impl FnMut(i64, NodeId) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         let row_offset = (top - self.top) as u64;
-        self.squares.iter().try_for_each(|&(left, node)| match self.level == level {
+        self.nodes.iter().try_for_each(|&(left, node)| match self.level == level {
             true => visit(left, node),
             false => visit_descendants(tree, (self.level, left, node), level, row_offset, visit),
         })
@@ -80,16 +81,18 @@ fn visit_descendants<B>(
     row_offset: u64,
     visit: &mut impl FnMut(i64, NodeId) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    let below = level - 1;
+    let child_level = level - 1;
     // The target rows lie in either the node's upper half (0) or its lower half (1).
-    let half = (row_offset >> below & 1) as usize;
+    let half = (row_offset >> child_level & 1) as usize;
     let west_and_east = &tree.nodes(level)[node as usize][2 * half..];
-    let left_edges = [left, left + (1 << (below - LEAF_LEVEL))];
+    let left_edges = [left, left + (1 << (child_level - LEAF_LEVEL))];
     for (left, &node) in left_edges.into_iter().zip(west_and_east) {
         match node {
             EMPTY => {}
-            _ if below == target_level => visit(left, node)?,
-            _ => visit_descendants(tree, (below, left, node), target_level, row_offset, visit)?,
+            _ if child_level == target_level => visit(left, node)?,
+            _ => {
+                visit_descendants(tree, (child_level, left, node), target_level, row_offset, visit)?
+            }
         }
     }
     ControlFlow::Continue(())
@@ -109,19 +112,19 @@ impl<F: FnMut(CellRun) -> Result<()>> RunWalker<'_, F> {
         if level == LEAF_LEVEL {
             return (0..8).try_for_each(|row| self.walk_row(listed, top, row));
         }
-        let mut half = Strip { level: level - 1, top, squares: Vec::new() };
+        let mut half = Strip { level: level - 1, top, nodes: Vec::new() };
         for top in [top, top + (1 << half.level)] {
             half.top = top;
-            half.squares.clear();
+            half.nodes.clear();
             let listing = listed.for_each(self.tree, half.level, top, &mut |left, node| {
-                half.squares.push((left, node));
-                if half.squares.len() < MAX_LISTED_NODES {
+                half.nodes.push((left, node));
+                if half.nodes.len() < MAX_LISTED_NODES {
                     ControlFlow::Continue(())
                 } else {
                     ControlFlow::Break(())
                 }
             });
-            if !half.squares.is_empty() {
+            if !half.nodes.is_empty() {
                 // If the half had too many nodes to list, keep using the enclosing strip's list.
                 let enclosing = if listing.is_break() { listed } else { &half };
                 self.walk_strip(enclosing, half.level, top)?;

@@ -1,7 +1,9 @@
 //! The [`Quadtree`] trait, which gives read access to a pattern's tree or an engine's, and the
 //! traversals built on it: looking up a cell, hiding empty nodes, and copying.
 //!
-//! The [parent module](super) explains nodes, levels and leaves.
+//! The [parent module](super) explains nodes, levels and leaves. It also explains why y is offset
+//! by 1: the root's southern quadrants start at y = 1. A [`Block`] is a leaf's cells with their
+//! position.
 
 use std::hash::Hash;
 
@@ -55,7 +57,7 @@ impl<Node: Copy> PlacedNode<Node> {
                 node = tree.quadrants(level, node)[3 - index]?;
                 level -= 1;
             }
-            // The first half starts one side before the origin, and the second half at it.
+            // Along each axis, half 0 ends at the root's center, and half 1 starts there.
             let start = |half: usize| (half as i128 - 1) << level;
             Some(Self { level, node, left: start(index % 2), top: start(index / 2) + 1 })
         })
@@ -237,6 +239,7 @@ impl<Q: Quadtree> Copier<'_, Q> {
     /// Copies the cells of `square` that lie within `rect`, and returns the new node.
     fn copy_clipped(&mut self, square: PlacedNode<Q::Node>, rect: Rect) -> Result<NodeId> {
         if square.is_inside(rect) {
+            // `solve` copies the whole node, through the `TreeRecursion` implementation below.
             return self.solve(square.level, Some(square.node));
         }
         if square.level == LEAF_LEVEL {

@@ -178,6 +178,7 @@ impl Canvas {
             viewport.map(|viewport| viewport.zoom())
         };
         let zoom = zoom_for(&whole)?;
+        // At `MIN_GRID_LINE_ZOOM` a cell is 8 pixels wide, which is large enough to see.
         if zoom >= cells::MIN_GRID_LINE_ZOOM {
             return self.draw_subject(pattern, whole, budget);
         }
@@ -206,7 +207,8 @@ impl Canvas {
         let viewport =
             self.fit_viewport_with_counter(subject, &pattern.generation(), MAX_SUBJECT_PIXELS)?;
         let (width, height) = self.picture_size(&viewport);
-        // The picture takes a byte for each pixel. Check that it fits, with nothing on top.
+        // The picture takes a byte for each pixel. Count those bytes as held, so that requiring 0
+        // more checks that the picture fits under the memory cap.
         let budget = budget.with_held_memory(u64::from(width) * u64::from(height));
         let mut meter = Meter::new(&budget);
         meter.require_memory(0)?;
@@ -216,7 +218,8 @@ impl Canvas {
         Ok(picture)
     }
 
-    /// Draws a captured map: X is dark, open O is light, and captured regions are colored. If
+    /// Draws a [`Capture`], which is a map of walls (X) and other cells (O) with the regions that
+    /// the walls enclose. X is dark, open O is light, and captured regions are colored. If
     /// everything except a small part of the box is background, the picture shows only that part.
     /// Thin walls and small regions stay visible at any zoom.
     ///
@@ -350,7 +353,8 @@ impl Canvas {
             let tight = Viewport::covering(subject.clone(), zoom);
             // If the size overflows, prefer to report the pixel limit.
             let tight = tight.or_else(|error| self.check_pixels(u64::MAX).and(Err(error)))?;
-            // A margin is one cell wide, but from 16 to 32 pixels. Small pictures get less.
+            // A margin is as wide as a cell, clamped to between 16 and 32 pixels. It is narrower if
+            // `max_side` is small.
             let margin: u32 = 1 << zoom.clamp(4, MAX_AUTO_ZOOM);
             let margins = if has_margin { (2 * margin).min(max_side / 2) } else { 0 };
             let side = |tight: u32| tight.saturating_add(margins);

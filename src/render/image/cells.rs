@@ -7,7 +7,8 @@ use crate::base::{Coordinate, Meter, Result};
 use crate::pattern::Pattern;
 use crate::render::Viewport;
 
-/// The lowest zoom at which cells are large enough for a grid line between every two of them.
+/// The lowest zoom at which cells are large enough to have a grid line around each one. A cell is
+/// 2^zoom pixels wide.
 pub(super) const MIN_GRID_LINE_ZOOM: i16 = 3;
 
 /// The distance between major grid lines, in cells.
@@ -47,13 +48,14 @@ pub(super) fn draw(
     Ok(())
 }
 
-/// Returns the grid line's color at each pixel along one axis that starts at the cell `first`, or
-/// [`BACKGROUND`] where there is no line.
+/// Returns a color for each of `pixel_count` pixels along one axis: the color of the grid line at
+/// that pixel, or [`BACKGROUND`] if there is none. `first` is the coordinate of the cell at pixel
+/// 0.
 ///
 /// Every eighth line is a major one, which is bolder. Below [`MIN_GRID_LINE_ZOOM`], only the major
 /// lines are drawn, in the minor color. Major lines are fixed to the plane, so a ship can be seen
 /// to move even when the view follows it.
-fn grid_lines(first: &Coordinate, pixels: u32, zoom: i16) -> Vec<ColorIndex> {
+fn grid_lines(first: &Coordinate, pixel_count: u32, zoom: i16) -> Vec<ColorIndex> {
     // `first` modulo 8, from its three lowest bits.
     let cells_past_major: u64 = (0..3).map(|bit| u64::from(first.0.bit(bit)) << bit).sum();
     let line = |pixel: u64| {
@@ -67,5 +69,5 @@ fn grid_lines(first: &Coordinate, pixels: u32, zoom: i16) -> Vec<ColorIndex> {
             _ => BACKGROUND,
         }
     };
-    (0..pixels.into()).map(line).collect()
+    (0..pixel_count.into()).map(line).collect()
 }

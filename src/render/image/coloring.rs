@@ -36,7 +36,8 @@ pub(super) fn palette(rule: &Rule, theme: Theme) -> Vec<Color> {
     palette
 }
 
-/// Fills `pixels`, which must have the viewport's size, with the palette index of each pixel.
+/// Fills `pixels`, which must have the viewport's size, with the palette index of each pixel. With
+/// `is_shaded`, a pixel that covers several cells (at a zoom below 0) is shaded by their density.
 pub(super) fn draw(
     pattern: &Pattern,
     viewport: &Viewport,

@@ -18,9 +18,9 @@ const LONG_WALL_PIXELS: u128 = 16;
 /// A rectangle of a region is thin if it is less than this many pixels across.
 const THIN_REGION_PIXELS: u128 = 3;
 
-/// The picture is fitted to the detail in a map, rather than to its whole box, only if the box is
-/// more than this many cells long, and more than [`BOX_TO_DETAIL_RATIO`] times as long as the
-/// detail.
+/// A map's *detail* is the bounding box of the cells that differ from its background mark. The
+/// picture is fitted to the detail if the map is more than this many cells long, and more than
+/// [`BOX_TO_DETAIL_RATIO`] times as long as the detail. Otherwise it is fitted to the whole map.
 const LARGE_BOX_SIDE: u128 = 256;
 const BOX_TO_DETAIL_RATIO: u128 = 4;
 
@@ -31,7 +31,6 @@ pub(super) fn draw(capture: &Capture, canvas: &Canvas) -> Result<Picture> {
     let mut walls = before.rects_with(Mark::X, limits)?;
     let open = capture.map().rects_with(Mark::O, limits)?;
     let regions = capture.regions()?;
-    // The *detail*: the bounding box of the cells that are not background.
     let detail = match before.background() {
         Mark::O => Rect::bounding_box_of(walls.iter().copied()),
         Mark::X => {

@@ -80,8 +80,9 @@ impl Picture {
     /// out.
     pub fn write_png(&self, mut output: impl Write) -> Result<()> {
         let mut meter = Meter::new(&self.budget);
-        // Encode into memory first, because the encoder would lose the kind of an I/O error. That
-        // takes about a byte for each pixel at worst, on top of the picture's own byte.
+        // Encode into memory first, because the encoder would lose the kind of an I/O error. The
+        // encoded file takes about one byte per pixel at worst, and the picture itself takes
+        // another.
         meter.require_memory(2 * self.indexes.len() as u64)?;
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, self.width, self.height);

@@ -1,9 +1,9 @@
 //! Rasterizes cells: finds which pixels cover a live cell, how many they cover, or which state they
 //! show.
 //!
-//! When zoomed out, a pixel is 2^`scale` cells wide, and so is each quadtree node of level `scale`.
-//! The two grids need not line up, so a pixel-sized square can overlap two by two pixels. The pixel
-//! edges divide it into four *parts*:
+//! When zoomed out, the viewport's zoom is `-scale`: a pixel is 2^`scale` cells wide, and so is
+//! each quadtree node of level `scale`. The nodes need not line up with the pixels, so such a
+//! pixel-sized square can overlap two by two pixels. The pixel edges divide it into four *parts*:
 //!
 //! ```text
 //!            pixel edge
@@ -132,8 +132,8 @@ impl<Node: Copy> TreeLayout<Node> {
         meter: &mut Meter<'_>,
         visit: &mut impl FnMut(VisibleSquare<Node>, &mut Meter<'_>) -> Result<()>,
     ) -> Result<()> {
-        // The square's width in pixels. If it is not aligned, it also overlaps the pixel at
-        // `x + side`.
+        // The square's width in pixels. If the square starts partway into a pixel, it also overlaps
+        // the pixel at `x + side`.
         let side = 1 << level.saturating_sub(self.scale);
         let [width, height] = self.size;
         if x >= width || y >= height || x.min(y) + side < 0 {
@@ -159,7 +159,8 @@ fn locate<Q: Quadtree>(tree: &Q, viewport: &Viewport) -> Option<TreeLayout<Q::No
     let (mut level, root) = tree.root()?;
     let (Coordinate(x), Coordinate(y)) = viewport.cell_at(0, 0);
     let half = BigInt::from(1) << (level - 1);
-    // The root's top-left cell is (-half, 1 - half). Make it relative to the viewport's.
+    // The root's top-left cell is (-half, 1 - half). `corner` is its offset from the viewport's
+    // top-left cell.
     let corner = [-&half - x, 1 - half - y];
     // Once a pixel is wider than both the tree and that offset, any wider pixel gives the same
     // picture.

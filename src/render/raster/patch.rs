@@ -38,7 +38,8 @@ pub(super) struct PixelPatch(u128);
 impl PixelPatch {
     pub(super) const SIDE: usize = STRIDE as usize;
 
-    /// Returns the patch of a pixel-sized square, given which of its two by two pixels are lit.
+    /// Returns the patch of a pixel-sized square. Such a square can overlap two by two pixels, and
+    /// `parts` says which of them are lit.
     #[inline]
     pub(super) fn of_parts(parts: PartMask) -> Self {
         let (top_row, bottom_row) = (u32::from(parts & 0b11), u32::from(parts >> 2));
@@ -46,7 +47,8 @@ impl PixelPatch {
     }
 
     /// Returns the patch of a leaf, where a pixel is 2^`scale` cells wide and `scale` is 1 or 2.
-    /// The leaf starts `across` and `down` cells into its first pixel.
+    /// The leaf starts `across` cells right of its first pixel's top-left corner, and `down` cells
+    /// below that corner.
     #[inline]
     pub(super) fn of_leaf(bits: u64, scale: u32, [across, down]: [u32; 2]) -> Self {
         let pixels = &ROW_PIXELS[scale as usize - 1][across as usize];

@@ -25,7 +25,8 @@ impl PixelEdge {
     /// Finds the edge for a square of `level` that starts `start` cells after the viewport's first
     /// cell, where a pixel is 2^`scale` cells wide.
     pub(super) fn new(start: &BigInt, scale: u32, level: u32) -> Self {
-        // `-start` modulo the width of a pixel.
+        // The distance to the next pixel edge is `-start` modulo the width of a pixel, so it is
+        // never negative.
         let (_sign, to_next_pixel) = (-start & ((BigInt::from(1) << scale) - 1u8)).into_parts();
         // A square that is smaller than a pixel may end before the next edge.
         let offset =
@@ -85,7 +86,8 @@ impl EdgeSide {
     /// Returns the parts that a square overlaps, given where it lies along x and y.
     #[inline]
     pub(super) fn parts([x, y]: [Self; 2]) -> PartMask {
-        // The west, both or the east columns, and then the north, both or the south rows.
+        // The first table selects the west parts, all parts or the east parts. The second selects
+        // the north parts, all parts or the south parts.
         [0b0101, 0b1111, 0b1010][x as usize] & [0b0011, 0b1111, 0b1100][y as usize]
     }
 }

@@ -1,4 +1,5 @@
-//! Writes lit pixels into the caller's buffer, magnifying them if the view is zoomed in.
+//! Writes *lit* pixels (those that cover a live cell) into the caller's buffer, magnifying them if
+//! the view is zoomed in. It can also write a [`PixelPatch`], a small square of pixels, at once.
 
 use std::hint::select_unpredictable;
 

@@ -14,7 +14,8 @@ use crate::pattern::tree::{Expansion, LEAF_LEVEL, Quadtree, STACK_LEVELS, TreeRe
 /// look up.
 const MIN_CACHED_LEVEL: u32 = LEAF_LEVEL + 4;
 
-/// A node and where it lies relative to the two pixel edges, or `None` for an empty square.
+/// A node and where it lies relative to the vertical and the horizontal pixel edge, or `None` for
+/// an empty square.
 type PositionedNode<Node> = Option<(Node, [EdgeSide; 2])>;
 
 /// Searches the squares of one tree, and caches the results.
@@ -44,10 +45,11 @@ impl<'a, Q: Quadtree> PartSearch<'a, Q> {
     }
 
     /// Returns the occupied parts of a nonempty node that lies at `sides`. This function is
-    /// recursive, so [`TreeRecursion`] handles the levels that would overflow the stack.
+    /// recursive, so it must not be used to descend a very tall tree. [`TreeRecursion`] does that.
     fn parts(&mut self, level: u32, node: Q::Node, sides: [EdgeSide; 2]) -> PartMask {
         let possible = EdgeSide::parts(sides);
-        // A nonempty square that lies within one part has cells in that part.
+        // A single bit means that the square lies within one part. The square is not empty, so that
+        // part has cells.
         if possible.is_power_of_two() {
             return possible;
         }
@@ -91,7 +93,8 @@ impl<'a, Q: Quadtree> PartSearch<'a, Q> {
     }
 }
 
-/// Descends without recursion through the levels that are too deep for [`PartSearch::parts`].
+/// Descends without recursion through the top levels of a tall tree, where [`PartSearch::parts`]
+/// would overflow the stack.
 impl<Q: Quadtree> TreeRecursion for PartSearch<'_, Q> {
     type Task = PositionedNode<Q::Node>;
     type Value = PartMask;

@@ -63,6 +63,8 @@ impl<'a> StateScreen<'a> {
         rule: &Rule,
         pixels: &'a mut [State],
     ) -> Result<Self> {
+        // The second `EMPTY_RANK` is a placeholder for `screen.live`, which `add` sets before each
+        // use.
         let (viewport, screen) = viewport.prepare_screen(pixels, EMPTY_RANK, EMPTY_RANK)?;
         Ok(Self { viewport, screen, ranking: Ranking { rotation: rule.is_marked().into() } })
     }
@@ -88,8 +90,10 @@ impl<'a> StateScreen<'a> {
     pub(in crate::render) fn draw_tiles(mut self, tiles: &dyn StateTiles) -> Result<()> {
         if let Some(([across, down], visible)) = axes(&self.viewport) {
             tiles.for_each_block_near(visible, &mut |position, states| {
+                // This `Block` serves only to convert the block's position to its first cell.
                 let (left, top) = Block { x: position.x, y: position.y, bits: 0 }.corner();
                 let (column, columns_inset, scale) = across.within_word(left);
+                // Both axes have the same scale.
                 let (row, rows_inset, _) = down.within_word(top);
                 self.add_block(states, [column, row], [columns_inset, rows_inset], scale);
                 Ok(())
@@ -209,7 +213,8 @@ impl<'a> StateScreen<'a> {
     }
 }
 
-/// Finds the lowest rank in each part of a square, as if the square lay across both pixel edges.
+/// Finds the lowest rank in each part of a square. It assumes that both a vertical and a horizontal
+/// pixel edge cross the square, and `parts_at_sides` later merges the parts if one does not.
 struct RankSearch<'a, 'm, Q: StateQuadtree> {
     tree: &'a Q,
     edges: &'a [PixelEdge; 2],

@@ -49,8 +49,9 @@ pub(super) fn parts_by_node(tree: &Tree, edges: &[PixelEdge; 2], top: u32) -> Ve
 /// for where it really lies (`x` and `y`).
 #[inline]
 fn parts_at_sides(parts: PartMask, [x, y]: [EdgeSide; 2]) -> PartMask {
-    // Along one axis, `before` masks the parts before the edge, and `step` is the shift to those
-    // after it. A square on one side of the edge has both merged into that side.
+    // Along one axis, `before` has the bits of the two parts before the edge, and shifting them
+    // left by `step` gives the two after it. If a square lies wholly on one side of the edge, both
+    // pairs are merged into that side.
     let along = |parts: PartMask, side, before: PartMask, step: u32| match side {
         EdgeSide::Before => (parts | parts >> step) & before,
         EdgeSide::Across => parts,

@@ -1,4 +1,5 @@
-//! The neighborhoods of Larger than Life and HROT rules.
+//! The neighborhoods of *range rules*: Larger than Life and HROT (higher-range outer-totalistic)
+//! rules, in which a cell's neighbors may be more than one cell away.
 //!
 //! A neighborhood is a [`Shape`] and a range. It gives a weight to each offset from the *middle*,
 //! which is the cell being updated. Most shapes give 1 to neighbors and 0 to other cells.

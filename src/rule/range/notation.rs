@@ -1,4 +1,6 @@
-//! Parses and prints range rules (Larger than Life and HROT), which have three notations.
+//! Parses and prints range rules, in which a cell counts its neighbors within a distance called the
+//! *range*. They are known as Larger than Life and as HROT (higher-range outer-totalistic), and
+//! have three notations.
 //!
 //! | Notation | Example |
 //! |---|---|
@@ -12,7 +14,7 @@
 //! |---|---|
 //! | `R` | The range |
 //! | `C` | The number of states, where 0 and 1 mean 2 |
-//! | `M` | 1 if a live cell counts itself, and otherwise 0 |
+//! | `M` | 1 if the *middle* (the cell itself) is included in the count, and otherwise 0 |
 //! | `S`, `B` | The counts for survival and for birth: one interval, or in HROT a list |
 //! | `N` | The neighborhood: one of [`NAMED_SHAPES`], or `@` or `W` and hexadecimal digits |
 //!
@@ -106,7 +108,8 @@ impl RangeRule {
         Ok(rule)
     }
 
-    /// Returns the greatest count that Golly accepts in a rule with this neighborhood.
+    /// Returns the greatest count that the simulator Golly accepts in a rule with this
+    /// neighborhood.
     fn max_count(&self) -> i32 {
         let middle = if self.neighbors.weighs_middle() { self.neighbors.weight(0, 0) } else { 0 };
         let heaviest = (0..self.states).map(|state| self.declared_weight(state as u8)).max();
@@ -143,7 +146,8 @@ impl RangeRule {
             self.births.intervals().len() != 1 || self.survivals.intervals().len() != 1;
         // Convert `M1` to `M0` by lowering the survivals, in two cases:
         // - The rule needs HROT notation, which has no `M`.
-        // - The rule has B0, under which Golly 5 inverts the counts of `M1` like those of `M0`.
+        // - The rule has B0 (birth at a count of 0), under which Golly 5 inverts the counts of `M1`
+        //   like those of `M0`. With two states, B0 makes the background alive in odd generations.
         let is_odd = true;
         if self.counts_middle && (needs_lists || self.has_live_background(is_odd)) {
             self.counts_middle = false;
@@ -245,6 +249,8 @@ fn read_explicit(
     let suffix = &text[digits.len()..];
     let (weights, state_weights) = read(digits)?;
     let rows = || weights.chunks(side);
+    // On a triangular grid, every second cell uses the neighborhood upside down. That matters only
+    // if the two forms differ.
     let alternates_orientation = suffix == "L" && !rows().eq(rows().rev());
     Ok(ExplicitWeights {
         text: digits.to_ascii_lowercase() + suffix,

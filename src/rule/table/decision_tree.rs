@@ -1,6 +1,6 @@
 //! Parses and evaluates the `@TREE` section of a Golly rule file, which is a decision tree.
 //!
-//! This tree keeps every cell as it is:
+//! For example, under this tree no cell ever changes its state:
 //!
 //! ```text
 //! num_states=2
@@ -35,7 +35,7 @@ pub(super) struct DecisionTree {
     states: usize,
     /// The cells that the tree tests: [`VON_NEUMANN`] or [`MOORE`].
     pub(super) order: &'static [usize],
-    /// The branches of each node in turn, `states` to a node. The root is last.
+    /// The branches of all nodes, in order. Each node has `states` of them, and the root is last.
     branches: Vec<u32>,
 }
 
@@ -65,7 +65,8 @@ impl DecisionTree {
         let mut tree = Self { states: states as usize, order, branches: Vec::new() };
         let mut depths = Vec::new();
         for line in lines {
-            // Each node has a depth and its branches. A growing list may take twice its length.
+            // Each node has a depth and its branches. A growing list may allocate twice the memory
+            // that it uses.
             let node_bytes = u64::from(states + 1) * size_of::<u32>() as u64;
             compile_limits.check_memory(2 * (depths.len() as u64 + 1) * node_bytes)?;
             let depth = tree.add_node(line, &depths)?;

@@ -3,7 +3,7 @@
 //! A transition's *inputs* are the sets of states that it allows for the cell and for each
 //! neighbor. Transitions are tested in *groups* of 64. For each group, input and state, a 64-bit
 //! mask holds the transitions that allow that state at that input. The AND of the masks for a cell
-//! and its neighbors gives the transitions that match, and the lowest bit is the first.
+//! and its neighbors gives the transitions that match, and its lowest set bit is the first match.
 //!
 //! A symmetry is applied by matching the neighbors in several orders. The transitions are not
 //! copied, so a symmetry does not make the table larger. The symmetry `permute` allows too many
@@ -58,7 +58,8 @@ impl StateSet {
     }
 }
 
-/// One transition of a table, with its bound variables expanded.
+/// One transition of a table. A variable that must have the same value in several places has been
+/// expanded, into one transition for each value.
 pub(super) struct Transition {
     /// The states allowed for the cell and then for each neighbor, as indexes into
     /// [`Matcher::sets`]. Entries beyond the last neighbor are unused.
@@ -69,6 +70,7 @@ pub(super) struct Transition {
 
 /// A compiled `@TABLE`.
 pub(super) struct Matcher {
+    /// The number of cell states.
     states: usize,
     /// The neighbors in the order in which a transition lists them, as indexes in a
     /// [`StateNeighborhood`].

@@ -1,8 +1,8 @@
 //! The values that a Golly `@TABLE` can give for `neighborhood:` and `symmetries:`.
 //!
-//! A transition lists a cell's neighbors in a fixed order, which is clockwise from north in two
-//! dimensions. A symmetry lets the transition also match the neighbors in other orders: a rotation
-//! starts the list at another neighbor, and a reflection reverses it.
+//! A transition lists a cell's neighbors in a fixed order. In the two-dimensional neighborhoods,
+//! that is clockwise from north. A symmetry lets the transition also match the neighbors in other
+//! orders: a rotation starts the list at another neighbor, and a reflection reverses it.
 //!
 //! Neighbors are given as indexes in a [`StateNeighborhood`](crate::rule::StateNeighborhood):
 //!
@@ -70,7 +70,7 @@ pub(super) enum TableSymmetry {
 }
 
 impl TableNeighborhood {
-    /// Returns the symmetry called `name`, in any case, if this neighborhood has it.
+    /// Returns the symmetry called `name` (in upper or lower case), if this neighborhood has it.
     pub(super) fn symmetry(&self, name: &str) -> Option<TableSymmetry> {
         if name.eq_ignore_ascii_case("permute") {
             return Some(TableSymmetry::Permute);

@@ -109,7 +109,7 @@ fn neighborhood_named(line: &Line<'_>, name: &str) -> Result<&'static TableNeigh
     })
 }
 
-/// The line that gives a setting, and the setting's value, if the table has that setting.
+/// A setting's line and its value, or `None` if the table lacks that setting.
 type Setting<'a> = Option<(&'a Line<'a>, &'a str)>;
 
 /// The `key:value` lines of a table, with their values not yet parsed.
@@ -163,8 +163,8 @@ struct TableBuilder<'a> {
     inputs: usize,
     compile_limits: CompileLimits<'a>,
     variables: HashMap<&'a str, Variable>,
-    /// The sets of states that transitions refer to by index. The first `states` sets each hold one
-    /// state, whose number is the set's index. The sets of the variables follow.
+    /// The sets of states that transitions refer to by index. For each state `s`, set `s` holds
+    /// only that state. The sets of the variables follow.
     sets: Vec<StateSet>,
     transitions: Vec<Transition>,
 }
@@ -185,8 +185,8 @@ impl<'a> TableBuilder<'a> {
         }
     }
 
-    /// Fails if the builder with `extra_transitions` more, plus the [`Matcher`] that will be made
-    /// from it, would exceed the memory limit.
+    /// Fails if adding `extra_transitions` would make the builder, together with the [`Matcher`]
+    /// that will be made from it, exceed the memory limit.
     fn check_memory(&self, extra_transitions: u64) -> Result<()> {
         let states = u64::from(self.states);
         // A list that grows by doubling may take twice its length.
@@ -225,7 +225,8 @@ impl<'a> TableBuilder<'a> {
         if values.is_empty() {
             return Err(line.error(name, format!("the variable {} has no states", quoted(name))));
         }
-        // Variables count toward the limit on transitions. Up to 256 of the sets are single states.
+        // The number of variables has the same limit as the number of transitions. Subtracting 256
+        // allows for the sets of single states.
         self.compile_limits
             .limits
             .check(Limit::Transitions, (self.sets.len() as u64).saturating_sub(256))?;
@@ -257,10 +258,11 @@ impl<'a> TableBuilder<'a> {
             entries.push(
                 match (bound.iter().position(|name| name == word), self.variables.get(word)) {
                     (Some(which), _) => TransitionEntry::Bound(which),
-                    // A single state is its own set index.
+                    // The set that holds only state `s` has index `s`.
                     (_, Some(Variable { values, .. })) if values.len() == 1 => {
                         TransitionEntry::Set(values[0].into())
                     }
+                    // The entry after the inputs is the result.
                     (_, Some(_)) if index == self.inputs => {
                         let cause = format!(
                             "the result {} is a variable that is not among the inputs, so it has \

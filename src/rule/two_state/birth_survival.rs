@@ -107,15 +107,14 @@ fn parse_half(mut half: &str, neighbors: NeighborhoodKind) -> Result<Arrangement
     Ok(listed)
 }
 
-/// Returns the arrangements of `count` neighbors that the letters of `selection` name, in every
-/// orientation.
+/// Returns the arrangements of `count` neighbors that `chosen_letters` name, in every orientation.
 fn arrangements_named(
     count: u32,
-    selection: &str,
+    chosen_letters: &str,
     neighbors: NeighborhoodKind,
 ) -> Result<Vec<Neighborhood>, RuleError> {
     let mut named = Vec::new();
-    for wanted in selection.chars() {
+    for wanted in chosen_letters.chars() {
         // `o`, `m` and `p` (ortho, meta and para) are the letters of hexagonal isotropic rules.
         if neighbors == NeighborhoodKind::Hexagonal && "omp".contains(wanted) {
             return Err(RuleError::Unsupported(
@@ -123,7 +122,7 @@ fn arrangements_named(
                     .into(),
             ));
         }
-        // The count 4 uses every isotropic letter, so any other character is not one.
+        // `letters(4)` has every isotropic letter, so this rejects any other character.
         if !letters(4).any(|(letter, _)| letter == wanted) {
             return Err(misplaced(wanted));
         }

@@ -57,8 +57,8 @@ impl NeighborhoodKind {
         (0..=ALL_ALIVE).filter(move |cells| cells & !self.mask() == 0)
     }
 
-    /// Returns every configuration of these neighbors and the center, in the order of a MAP rule's
-    /// bits.
+    /// Returns every configuration of these neighbors and the center. The order is that of a MAP
+    /// rule, which is a notation that lists the next state for each configuration as one bit.
     pub(super) fn configurations(self) -> impl Iterator<Item = Neighborhood> {
         // The cell for each bit of a configuration's number, from the highest bit. Golly and
         // LifeViewer list the rows of the hexagon from the bottom up.

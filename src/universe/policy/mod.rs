@@ -4,9 +4,10 @@
 //! # The problem
 //!
 //! The tile engine ("tiles") steps every active part of the pattern, so each generation costs about
-//! as much as the one before. HashLife caches results. It is slower than tiles until its cache
-//! covers what the pattern does, and from then on it takes almost no time. For a chaotic pattern
-//! that never happens, and the only way to find out is to run HashLife.
+//! as much as the one before. HashLife caches results, and advances in *jumps* of many generations.
+//! It is slower than tiles until its cache covers what the pattern does, and from then on it takes
+//! almost no time. If the pattern is chaotic, the cache never covers it, and the only way to find
+//! that out is to run HashLife.
 //!
 //! # Trials
 //!
@@ -94,8 +95,8 @@ const MAX_NODES_PER_TILE: f64 = 2.0;
 /// random soup, on which HashLife's cache is useless.
 const SOUP_CELLS_PER_TILE: f64 = 540.0;
 
-/// A soup counts as ash once at most this fraction of its tiles hold cells that the engine has not
-/// seen recently.
+/// A soup counts as settled into ash once at most this fraction of its tiles hold cells that the
+/// engine has not seen recently.
 const ASH_NOVELTY: f64 = 1.0 / 16.0;
 
 /// StreamLife starts with an empty cache, so HashLife hands over to it only while the generations
@@ -180,8 +181,8 @@ pub(super) struct Sample {
     pub(super) novelty: f64,
     /// On tiles: whether the engine will soon compile its rule, and may then be much faster.
     pub(super) will_compile: bool,
-    /// The generations that are expected to follow: the rest of this call, plus an estimate for
-    /// later calls that are long enough for HashLife to jump.
+    /// The generations that are expected to follow: the rest of this call to `Universe::advance`,
+    /// plus an estimate for later calls that are long enough for HashLife to jump.
     pub(super) generations_ahead: f64,
 }
 
@@ -317,9 +318,9 @@ impl Policy {
         Choice { engine, reason: Reason::Capacity }
     }
 
-    /// Returns the work to do before the next sample: a sixteenth of the run so far, or of a
-    /// minimum trial if that is longer. So no decision comes much too late. A unit of work is about
-    /// a nanosecond.
+    /// Returns the work to do before the next sample, in units of about a nanosecond. It is a
+    /// sixteenth of the run so far, or of a minimum trial if that is longer, so that no decision
+    /// comes much too late.
     pub(super) fn slice_work(&self) -> Work {
         (SMALL_FRACTION / 2.0 * self.run.time.max(self.min_trial_time())) as Work
     }
@@ -412,8 +413,8 @@ impl Policy {
         let is_near_edge = lag > 0.0 && probe.is_near_edge();
         self.stint.time_at_edge =
             if is_near_edge { self.stint.time_at_edge + sample.time } else { 0.0 };
-        // Returning to HashLife would take another trial, so it may stay at an edge for as long as
-        // it ran before reaching that edge.
+        // Returning to HashLife would take another trial, so HashLife may stay at an edge for as
+        // long as it ran before reaching that edge.
         let StintStats { so_far, time_at_edge, .. } = self.stint;
         let is_held_at_edge = time_at_edge > so_far.time - time_at_edge;
         // Short calls add little to HashLife's cache, so they may lag only by the cost of moving
@@ -424,8 +425,8 @@ impl Policy {
             return None;
         }
         // If the pattern has grown, bit tiles would be slower too, so the estimates are corrected
-        // and the trial continues. Byte tiles step only what changes, which for a turmite is the
-        // same however large its trail is.
+        // and the trial continues. Byte tiles need not be slower, because they step only what
+        // changes. Langton's ant, for example, costs the same however large its trail is.
         let tiles = probe.count_tiles().max(1.0);
         let previous_tiles = std::mem::replace(&mut self.tiles, tiles);
         let growth = tiles / previous_tiles;

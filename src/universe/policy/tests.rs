@@ -1,5 +1,5 @@
-//! Tests of the engine policy on simulated runs. No engine runs: a table gives what each would
-//! cost.
+//! Tests of the engine policy on simulated runs. No engine runs: a list of [`CostPhase`]s gives
+//! what each would cost. The [parent module](super) explains trials, slices and byte tiles.
 
 use super::*;
 
@@ -11,10 +11,11 @@ struct CostPhase {
     until: f64,
     tiles: f64,
     hashlife: f64,
-    /// This is `None` unless the pattern has passing streams.
+    /// This is `None` unless the pattern has streams of ships that pass each other.
     streamlife: Option<f64>,
+    /// The number of tiles that the tile engine has to step.
     awake_tiles: f64,
-    /// The number of awake tiles whose contents are new.
+    /// The number of awake tiles whose cells the engine has not seen recently.
     novel_tiles: f64,
     is_near_edge: bool,
 }
@@ -27,7 +28,7 @@ const MIN_TRIAL: Nanoseconds = MIN_TRIAL_TIME + MIN_TRIAL_TIME_PER_TILE * TILES;
 const RANDOM: f64 = 1.0;
 const REPETITIVE: f64 = 50.0;
 
-/// A length of call that covers any run.
+/// A `call_length` for [`simulate`] that makes the whole run a single call.
 const ONE_CALL: f64 = f64::MAX;
 
 /// These four phases are roughly what a 2048x2048 soup costs, from its chaotic start to ash with

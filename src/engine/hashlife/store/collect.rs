@@ -1,5 +1,6 @@
 //! The mark-and-compact garbage collector of HashLife's store. The `store` module describes the
-//! tables that it collects: leaves, nodes, memos and records.
+//! tables that it collects: leaves, nodes, memos and records. Each node or memo caches values in
+//! two *slots*, the result slot and the auxiliary slot.
 //!
 //! It always keeps the nodes that are reachable from the root. It can also keep two kinds of cached
 //! value that are likely to be needed again, along with the nodes that they refer to:
@@ -191,6 +192,7 @@ impl<T: LeafKey> Store<T> {
                 };
             for_each_kept(&level.memos, &|id, memo| {
                 kept.memos[index].insert(id);
+                // A memo is stored like a node, so `quadrants` returns its key.
                 let [first, second, _kind, _argument] = memo.quadrants();
                 here.insert(first);
                 here.insert(second);

@@ -3,7 +3,8 @@
 //! The store is a set of [`InternTable`]s, each of which gives every distinct key an id:
 //!
 //! - One table of *leaves*, which hold the cells.
-//! - For each level above the leaves, a table of *nodes*. A node's key is its four quadrants.
+//! - For each level above the leaves, a table of *nodes*. A node's key is its four quadrants, and
+//!   it has two *slots* for cached values.
 //! - For each such level, a table of *memos*. A memo caches a value that has no slot in a node,
 //!   such as the center after a short jump. Its key is two nodes and an operation ([`MemoKind`]).
 //! - One table of *records*, which are values of 1,024 bits that leaves or nodes refer to.
@@ -62,8 +63,9 @@ pub(crate) enum MemoKind {
     Changes,
     /// The union of the two nodes. Unlike every other value, it has the same level as they do.
     Union = 8,
-    /// The center of the first node, united with the cells that the longest jump moves there. The
-    /// argument is the StreamLife heading along which they move.
+    /// The center of the first node, united with the cells that the longest jump moves there. Only
+    /// StreamLife uses this kind, and the argument is the heading (direction) in which the cells
+    /// move.
     Sweep,
 }
 
@@ -102,7 +104,8 @@ pub(crate) struct NodeCounts {
 /// The tables of one level of the quadtree.
 pub(crate) struct LevelTables {
     pub(crate) nodes: InternTable<Quadrants>,
-    /// The cached values that have no slot in a node. [`MemoKind`] describes their keys.
+    /// The cached values that have no slot in a node. [`MemoKind`] describes their keys, which are
+    /// four words and so reuse the type `Quadrants`.
     pub(crate) memos: InternTable<Quadrants>,
 }
 
@@ -140,6 +143,8 @@ impl<T: LeafKey> Store<T> {
             node[RESULT_SLOT].set(EMPTY);
             node[AUX_SLOT].set(EMPTY);
             memo[RESULT_SLOT].set(EMPTY);
+            // A memo's auxiliary slot is read as the id of a second node, which must carry this
+            // tag.
             memo[AUX_SLOT].set(AUX_NODE_TAG + EMPTY);
             self.levels.push(tables);
         }

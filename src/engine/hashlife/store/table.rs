@@ -23,8 +23,8 @@ use crate::engine::slab::{Slab, Zeroable, peak_bytes, prefetch};
 use crate::engine::threads::Backoff;
 use crate::pattern::tree::NodeId;
 
-/// Every id is less than this. That leaves the top two bits of a `u32` free for tags, and two
-/// values free for the states of a cache slot.
+/// Every id is less than this. That leaves the top two bits of a `u32` free for flags, and two
+/// values free to mark special states where a node caches an id.
 pub(super) const MAX_IDS: usize = (1 << 30) - 2;
 
 /// The number of slots in a bucket of the index. A search starts at the beginning of a bucket, so
@@ -249,6 +249,7 @@ impl<K: Key> InternTable<K> {
         let mut count = 0;
         for (pending_index, lookup) in (0..).zip(&*pending) {
             ids[lookup.position as usize] = lookup.guess;
+            // To avoid a branch, every key is written to `missed`, but only a miss is counted.
             missed[count] = pending_index;
             count += usize::from(!lookup.key.matches(&entries[lookup.guess as usize]));
         }
@@ -470,8 +471,8 @@ impl HashIndex<'_> {
                         slot.store(tag | new_id, Release);
                         return None;
                     }
-                    // Success returns `None`. After a failure, examine what the other thread
-                    // stored.
+                    // If the swap succeeds, `?` returns `None`. If it fails, examine what the other
+                    // thread stored.
                     held = slot.compare_exchange(0, tag | new_id, Release, Acquire).err()?;
                 }
                 // If the tags match, this is the id in the slot.

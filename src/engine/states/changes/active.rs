@@ -21,7 +21,7 @@ use crate::rule::{CENTER_INDEX, Diagram, State};
 /// The most active cells for which the list is used.
 const MAX_ACTIVE_CELLS: usize = 64;
 
-/// The fixed work of a generation that uses the list, in addition to its look-ups.
+/// The fixed work of a generation that uses the list, in addition to looking up next states.
 const WORK_PER_GENERATION: Work = 20;
 
 /// The work of searching one square for active cells.
@@ -43,8 +43,9 @@ const GENERATIONS_TO_RESET_BACKOFF: u64 = 64;
 
 /// The list of active cells, and the counters that decide when to rebuild it.
 pub(super) struct ActiveList {
-    /// For each state, a bit for each position in a 3x3 neighborhood, in reading order, from which
-    /// that state can make the center change. A passive state has no bits.
+    /// A mask for each state, with a bit for each position of a 3x3 neighborhood, in reading order.
+    /// A bit is set if a cell in that state and position can make the center change. The mask of a
+    /// passive state is 0.
     active_at: [u16; 256],
     /// Every active cell with its state. Valid only while `is_current` is set.
     active: Vec<(CellRef, State)>,
@@ -64,8 +65,8 @@ pub(super) struct ActiveList {
 }
 
 impl ActiveList {
-    /// Roughly the most bytes that this takes. It has three vectors, and 16 entries are allowed in
-    /// each for every active cell.
+    /// Roughly the most bytes that an `ActiveList` takes. This allows each of its three vectors 16
+    /// entries for every active cell.
     pub(super) const BYTES: u64 =
         (size_of::<Self>() + 3 * 16 * MAX_ACTIVE_CELLS * size_of::<(CellRef, State)>()) as u64;
 
@@ -178,7 +179,7 @@ impl ChangeEngine {
             for position in set_bit_indexes(list.active_at[usize::from(state)].into()) {
                 let target = cell.dependent(position).in_own_square(&neighbors);
                 let [column, row] = target.column_and_row();
-                // Waking the row with no columns queues the square, but marks no cell.
+                // With 0 as its mask of columns, `wake` only queues the square, and marks no cell.
                 self.wake(target.square, row, 0).mark_dirty(column, row);
             }
         }

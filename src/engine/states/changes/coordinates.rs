@@ -16,7 +16,8 @@ pub(super) const LAST: u8 = SIDE as u8;
 /// padding, a 4-byte word can be read starting at the west neighbor of any owned cell.
 pub(super) const STRIDE: usize = SIDE + 4;
 
-/// A square's column and row. Square (0, 0) has its top-left cell at (0, 1), as block (0, 0) does.
+/// A square's column and row. Square (0, 0) has its top-left cell at (0, 1), so that squares line
+/// up with the 8x8 blocks in which a pattern stores its cells.
 pub(super) type SquareKey = [i64; 2];
 
 /// Returns the key of the square that owns `cell`.
@@ -89,7 +90,8 @@ impl CellRef {
     }
 
     /// Returns the location of the same cell in the square that owns it, which differs if this
-    /// location is in a halo. `neighbors` are the 3x3 squares around this location's square.
+    /// location is in a halo. `neighbors` are the 3x3 squares centered on this location's square,
+    /// in reading order.
     #[inline(always)]
     pub(super) fn in_own_square(self, neighbors: &[SquareIndex; 9]) -> Self {
         let [column, row] = self.column_and_row();

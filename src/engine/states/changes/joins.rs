@@ -1,5 +1,5 @@
-//! Lists the cells that a square of the `changes` engine must copy across the joined edges of a
-//! bounded grid.
+//! Lists the cells that the `changes` engine must copy across the joined edges of a bounded grid.
+//! That engine stores cells in *squares* of 32x32 (see [`super::coordinates`]).
 //!
 //! On a torus, for example, the cells of the last column are neighbors of those in the first. So a
 //! square stores, just beyond the grid's edge, an *image* of each cell from the other side. The

@@ -8,7 +8,8 @@
 //!
 //! The plane is cut into *squares* of 32x32 cells, with a byte per cell. Each square also stores a
 //! *halo*: a copy of the ring of cells just outside it. So a square can be evaluated without
-//! reading any other. The drawing uses squares of 4x4 cells:
+//! reading any other. A square's own columns and rows are numbered from 1 to [`LAST`], and its
+//! halo's are 0 and `LAST + 1`. The drawing uses squares of 4x4 cells:
 //!
 //! ```text
 //!   square A       square B
@@ -70,8 +71,8 @@ use crate::pattern::CellTree;
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateBlock, StateTree, occupied, plane};
 use crate::rule::{CENTER_INDEX, Diagram, Rule, State};
 
-/// The memory set aside for each square so that a snapshot will fit. A square's blocks take more in
-/// a snapshot than the square itself does.
+/// The memory set aside for each square so that a snapshot (a copy of the cells as a quadtree of
+/// 8x8 blocks) will fit. A square's cells take more memory there than in the square itself.
 const SNAPSHOT_BYTES_PER_SQUARE: u64 = (SIDE * SIDE / 64) as u64 * BYTES_PER_STATE_BLOCK;
 
 /// The indexes in [`ByteSquare::neighbors`] of the first square in each row. Adding 1 gives the
@@ -83,16 +84,16 @@ const SOUTHWEST: usize = 6;
 /// Roughly the most memory that one square's [`ByteSquare::joins`] take.
 const JOIN_BYTES_PER_SQUARE: u64 = 1024;
 
-/// The work that a run does before it first tries to compile its rule, and the most that the
-/// attempt may take. If an attempt runs out of work, the next one uses four times the amount for
-/// both.
+/// The work that a run does before it first tries to compile its rule. It is also the most work
+/// that the attempt may take. If an attempt runs out of work, both amounts are four times larger
+/// for the next.
 const FIRST_COMPILE_WORK: Work = 200_000;
 
 /// The amount of work for the last attempt to compile the rule.
 const LAST_COMPILE_WORK: Work = FIRST_COMPILE_WORK << 8;
 
-/// Attempts up to this amount of work come within a few milliseconds, so `auto` should wait for
-/// them before it tries HashLife.
+/// The amount of work for the last attempt that comes within a few milliseconds. `Engine::Auto`
+/// should wait for that attempt before it tries HashLife.
 const LAST_EARLY_COMPILE_WORK: Work = FIRST_COMPILE_WORK << 4;
 
 /// The work of copying one 8x8 block into a square while loading.
@@ -160,6 +161,7 @@ impl ChangeEngine {
         };
         for (at, block) in cells.blocks_in(Rect::ALL) {
             meter.spend(LOAD_WORK_PER_BLOCK)?;
+            // `at` counts blocks, and block (0, 0) starts at the cell (0, 1).
             let index = this.square_at(key_of(Point::new(8 * at.x, 8 * at.y + 1)), meter)?;
             this.squares[index as usize].put_block(at.x, at.y, block);
         }
@@ -223,7 +225,7 @@ impl ChangeEngine {
             }
             self.squares_with_joins += u64::from(!square.joins.is_empty());
         }
-        // Wait until there are half as many squares again.
+        // Wait until the number of squares has grown by half.
         self.remove_blanks_at = self.squares.len() + self.squares.len() / 2 + 32;
     }
 
@@ -320,8 +322,9 @@ impl ChangeEngine {
         meter: &Meter<'_>,
     ) -> Result<()> {
         let ByteSquare { key: [x, y], join_lines, .. } = self.squares[index as usize];
-        // Along one axis: bit 0 if the first line changes, bit 1 always, and bit 2 if the last line
-        // changes. The bits stand for the square before this one, this one, and the one after.
+        // Along one axis: bit 0 if the first column (or row) changes, bit 1 always, and bit 2 if
+        // the last one changes. The bits stand for the square before this one, this one, and the
+        // one after.
         let sides = |mask: u64| (mask >> 1 & 1) | 0b010 | (mask >> LAST & 1) << 2;
         let (across, down) = (sides(lines.columns), sides(lines.rows));
         // Build a bit for each of the 3x3 neighbors, in reading order. `row_starts` has the bits of
@@ -378,12 +381,12 @@ impl ChangeEngine {
         let RowChange { square, columns, ref states, .. } = *change;
         let y = usize::from(row);
         self.wake(index, row, columns).rows[y][1..=SIDE].copy_from_slice(states);
-        // Column 1 is the last halo column of the square to the west.
+        // The square to the west keeps a copy of column 1, on the east side of its halo.
         if columns & (1 << 1) != 0 {
             let west_square = self.squares[square as usize].neighbors[west];
             self.wake(west_square, row, 1 << (LAST + 1)).rows[y][SIDE + 1] = states[0];
         }
-        // The last column is halo column 0 of the square to the east.
+        // The square to the east keeps a copy of the last column, on the west side of its halo.
         if columns & (1 << LAST) != 0 {
             let east_square = self.squares[square as usize].neighbors[west + 2];
             self.wake(east_square, row, 1 << 0).rows[y][0] = states[SIDE - 1];
@@ -521,6 +524,7 @@ impl Stepper for ChangeEngine {
     }
 
     fn odd_state_population(&self) -> Count {
+        // Plane 0 holds the lowest bit of each state.
         self.population_of(|block| plane(block, 0))
     }
 
@@ -533,7 +537,7 @@ impl Stepper for ChangeEngine {
     }
 
     fn tiles(&self) -> f64 {
-        // `auto` counts in tiles of 64x64 cells.
+        // `Engine::Auto` counts in tiles of 64x64 cells.
         (self.squares.len() * SIDE * SIDE) as f64 / (64.0 * 64.0)
     }
 

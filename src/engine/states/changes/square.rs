@@ -1,4 +1,5 @@
-//! One square of the `changes` engine: 32x32 states, a halo, and a record of the dirty cells.
+//! One square of the [`changes` engine](super): 32x32 states, a halo, and a record of the dirty
+//! cells.
 //!
 //! The *halo* is a copy of the ring of cells just outside the square. A cell is *dirty* if its
 //! neighborhood has changed since it was last evaluated. The square's own columns and rows are
@@ -186,6 +187,7 @@ impl ByteSquare {
     /// [`NeighborhoodCache::next_state`] takes.
     #[inline(always)]
     pub(super) fn around(&self, offset: usize) -> [u32; 3] {
+        // Each row is read as four bytes from the cell's west side. The cache ignores the last.
         let from_northwest = &self.rows.as_flattened()[offset - STRIDE - 1..][..2 * STRIDE + 4];
         let word =
             |at: usize| u32::from_le(bytemuck::pod_read_unaligned(&from_northwest[at..at + 4]));
@@ -229,6 +231,7 @@ impl ByteSquare {
                 let around = [word(row - 1), word(row), word(row + 1)];
                 let state = cache.next_state(around, work);
                 change.states[x] = state;
+                // The cell itself is the second byte of the middle row.
                 let old_state = (around[1] >> 8) as State;
                 changed |= u64::from(state != old_state) << x;
             }
@@ -295,8 +298,8 @@ impl ByteSquare {
         RowChange { square, row, columns, states }
     }
 
-    /// Writes an 8x8 block, which must lie in this square. `x` and `y` count blocks from the
-    /// origin.
+    /// Writes an 8x8 block, which must lie in this square. `x` and `y` count blocks. As in a
+    /// pattern's quadtree, block (0, 0) starts at the cell (0, 1).
     pub(super) fn put_block(&mut self, x: i64, y: i64, block: &StateBlock) {
         let [left, top] = position_in(self.key, Point::new(8 * x, 8 * y + 1)).map(usize::from);
         for (row, states) in self.rows[top..].iter_mut().zip(block.as_chunks::<8>().0) {

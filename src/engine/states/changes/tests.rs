@@ -1,6 +1,8 @@
-//! Tests the two compiled fast paths, byte shuffles and the list of active cells, against the hash
-//! map engine. A short run would never compile its rule, so most of these tests set up the fast
-//! path directly.
+//! Tests the two compiled fast paths, byte shuffles and the list of active cells, against a
+//! reference: [`SparseEngine`], which keeps its cells in a hash map. A short run would never
+//! compile its rule, so most of these tests set up the fast path directly.
+//!
+//! Each `&mut 0` argument is a counter of work, which the tests ignore.
 
 use std::sync::Arc;
 
@@ -14,7 +16,7 @@ use crate::engine::states::sparse::SparseEngine;
 use crate::pattern::Pattern;
 use crate::testing::seeded;
 
-/// Suffixes for the unbounded plane (twice as likely as the others) and for each kind of grid.
+/// Rule suffixes for the unbounded plane (twice as likely as the others) and for each kind of grid.
 const GRIDS: [&str; 9] =
     ["", "", ":P40,35", ":T64,64", ":T70+9,34", ":K66*,35", ":C36,67", ":S45", ":T0,9"];
 
@@ -35,7 +37,7 @@ fn tables() -> impl Strategy<Value = String> {
     // state.
     let lines = vec((0..60u8, vec(0..240u8, 8), 0..60u8), 4..14);
     (select(shapes), select(vec![3, 4, 5, 20]), lines).prop_map(
-        |((shape, count, symmetry), states, lines)| {
+        |((shape, neighbor_count, symmetry), states, lines)| {
             let states = if symmetry == "permute" { states.min(4) } else { states };
             let mut text = table_header(states, shape, symmetry);
             for (own, inputs, next) in lines {
@@ -45,7 +47,7 @@ fn tables() -> impl Strategy<Value = String> {
                     ..60 => format!("{},", input % states),
                     _ => format!("v{at},"),
                 };
-                let inputs = &inputs[..count];
+                let inputs = &inputs[..neighbor_count];
                 // Skip a transition that would match empty space.
                 if own % states != 0
                     || inputs.iter().any(|input| *input < 60 && input % states != 0)
@@ -192,8 +194,9 @@ proptest! {
 #[test]
 fn an_ant_is_active_only_in_its_own_cell_and_behind_the_one_ahead() {
     let diagram = rule_of(&ant([1, 3], false), "").diagram(&mut 0, Work::MAX).unwrap();
-    // States 0 and 1 are passive. The ant of state 2 heads north, so it is the south neighbor
-    // (position 7) of the cell ahead. Position 4 is the center.
+    // Each state has a bit for each position of the 3x3 neighborhood, in reading order, at which it
+    // is active. States 0 and 1 have none. The ant of state 2 heads north, so it is active at the
+    // center (position 4), and as the south neighbor (position 7) of the cell ahead.
     assert_eq!(diagram.active_positions(&mut 0)[..3], [0, 0, 1 << 4 | 1 << 7]);
 }
 

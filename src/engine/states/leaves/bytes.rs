@@ -1,9 +1,9 @@
-//! A HashLife leaf of 4x4 cells with a byte for each, for the rules of range 1 that cannot be
-//! stepped as bit planes.
+//! A HashLife leaf of 4x4 cells with a byte for each. It is for the multi-state rules that read
+//! only the 3x3 neighborhood, and that the vectorized kernel cannot step.
 //!
 //! Stepping a cell takes a table lookup, which vector instructions do not speed up. So it pays to
-//! cache much smaller nodes than under the rules that have a kernel. Four leaves make one 8x8 block
-//! of a pattern, which is the *piece* in which HashLife reads and writes these cells.
+//! cache much smaller nodes than under the kernel's rules. Four leaves make one 8x8 block of a
+//! pattern, which is the *piece* in which HashLife reads and writes these cells.
 
 use crate::base::{Meter, Result, Work};
 use crate::engine::hashlife::store::{InternTable, Key, LeafKey, Root, Store, TreeIds};
@@ -110,16 +110,18 @@ impl Leaf for ByteLeaf {
             std::array::from_fn(
                 |cell| if (cells >> cell) & 1 == 1 { states[cell] } else { old[cell] },
             );
+        // These cells use only the first of a root's four trees.
         Ok([piece_of(store, block)?, EMPTY, EMPTY, EMPTY])
     }
 
     fn population(store: &Store<Self>, piece: NodeId, _is_marked: bool) -> u32 {
+        // The History and Super rules never use this leaf, so every nonzero state is alive.
         occupied(&block_of(store, store.quadrants(Self::PIECE_LEVEL, piece))).count_ones()
     }
 }
 
-/// Returns the next generation of an 8x8 block, with a byte for each cell. The `MARGIN` lines along
-/// each side are not computed, and are left 0.
+/// Returns the next generation of an 8x8 block, with a byte for each cell. The outermost `MARGIN`
+/// rows and columns on each side are not computed, and are left 0.
 #[inline]
 fn stepped<const MARGIN: usize>(
     rows: &[u64; 8],

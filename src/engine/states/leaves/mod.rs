@@ -1,5 +1,5 @@
-//! HashLife's leaves for rules with more than two states. A leaf is the smallest square of
-//! HashLife's quadtree, and each kind implements its `Leaf` trait.
+//! HashLife's leaves for rules with more than two states. A leaf is the smallest square of the
+//! quadtree, and each kind of leaf implements HashLife's `Leaf` trait.
 //!
 //! [`PlaneLeaf`] is for the rules that the vectorized kernel can step, and [`ByteLeaf`] is for all
 //! other rules of range 1.

@@ -5,6 +5,8 @@
 //! and is interned separately, as a *record* of HashLife's store. So an empty plane takes no
 //! memory, and a plane that does not change, such as History's marked cells, is stored once
 //! whatever moves over it.
+//!
+//! A leaf holds whole states, so these leaves use only the first of the four trees in [`TreeIds`].
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -86,6 +88,7 @@ impl Leaf for PlaneLeaf {
     type CompiledRule = PlaneKernel;
     type BaseCaseScratch = ();
 
+    // A piece is one leaf here, which has at most one record for each plane.
     const BYTES_PER_PIECE: u64 = InternTable::<Self>::BYTES_PER_ENTRY
         + MAX_PLANES as u64 * InternTable::<Record>::BYTES_PER_ENTRY;
 

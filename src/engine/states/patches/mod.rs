@@ -70,7 +70,8 @@ use crate::pattern::CellTree;
 use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
 use crate::rule::{Grid, RangeRule, State};
 
-/// The memory to allow for a patch: its cells, its map entry, and its share of the planner's lists.
+/// The memory to allow for a patch: its cells, its map entry, and its share of the lists in
+/// [`WindowPlanner`].
 const BYTES_PER_PATCH: u64 =
     PATCH_BYTES as u64 + bytes_per_entry::<(TilingKey, Patch)>() + WindowPlanner::BYTES_PER_ZONE;
 
@@ -97,7 +98,8 @@ pub(super) struct PatchEngine {
     grid: Grid,
     isa: Isa,
     threads: Threads,
-    /// The number of threads. It is not queried until a window is large enough to divide.
+    /// The number of threads. It is not queried until a window is large enough to divide among
+    /// them.
     thread_count: Option<usize>,
     planner: WindowPlanner,
     /// A worker for each thread that has been used, and always at least one.
@@ -215,8 +217,8 @@ impl PatchEngine {
     }
 
     /// Runs the workers on the planner's windows. They store the next states in `next`, and list
-    /// the changes. It uses several threads if there is enough work, and as many as fit under the
-    /// memory cap.
+    /// the changes. Several threads are used if there is enough work, but only as many as have
+    /// buffers that fit under the memory cap.
     fn step_windows(
         &mut self,
         is_odd: bool,
@@ -387,6 +389,7 @@ impl StateTiles for PatchEngine {
                 continue;
             };
             for ([x, y], _) in BLOCKS.parts(part) {
+                // The top-left cell of block (0, 0) is (0, 1).
                 let rows = patch.rows_from(8 * x, 8 * y + 1);
                 let block: [[State; 8]; 8] =
                     std::array::from_fn(|row| *array_at(rows.cells, row * rows.pitch));

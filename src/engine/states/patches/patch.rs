@@ -6,7 +6,7 @@ use crate::base::{HashMap, Point, Rect};
 use crate::rule::State;
 
 /// The column and row of a square in a [`Tiling`]. Square (0, 0) has its top-left cell at (0, 1),
-/// as the 8x8 block (0, 0) of a pattern does.
+/// not (0, 0), so that squares line up with the 8x8 blocks of a pattern.
 pub(super) type TilingKey = [i64; 2];
 
 /// The stored patches, by their keys in [`PATCHES`].
@@ -72,7 +72,8 @@ impl Iterator for TilingParts {
         if first.y > rect.bottom() {
             return None;
         }
-        // Setting the low bits gives the square's last column or row. Rows are offset by 1.
+        // Setting the low bits gives the square's last column or row. The `- 1` and `+ 1` are
+        // because squares start at y = 1.
         let right = rect.right().min(first.x | mask);
         let bottom = rect.bottom().min(((first.y - 1) | mask) + 1);
         self.next = if right == rect.right() {
@@ -126,7 +127,8 @@ impl Patch {
     #[inline(always)]
     pub(super) fn update_bounds_and_population(&mut self, rect: Rect) {
         let rect = self.occupied.map_or(rect, |occupied| occupied.hull(rect));
-        // With a pitch of 0, every row of this view is the same empty one.
+        // The cells that differ from an empty view are the occupied ones. With a pitch (the
+        // distance between rows) of 0, one empty row serves as every row.
         let empty = RowView { cells: &[0; SIDE], pitch: 0 };
         let found = compare(rect, self.rows_from(rect.left(), rect.top()), empty);
         self.occupied = found.map(|(occupied, _)| occupied);

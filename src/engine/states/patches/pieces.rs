@@ -20,10 +20,11 @@ pub(super) fn moved(rect: Rect, dx: i64, dy: i64) -> Rect {
     Rect::from_corners((rect.left() + dx, rect.top() + dy), (rect.right() + dx, rect.bottom() + dy))
 }
 
-/// Returns the pieces of the grid that `rect` covers. Parts beyond a wall are left out.
+/// Returns the pieces of the grid that `rect` covers. Parts beyond an edge that does not wrap
+/// around are left out.
 ///
-/// The grid must be a plane or a torus with no shift. `rect` may reach beyond it by at most the
-/// grid's own width and height.
+/// The grid must be a plane, or a torus whose opposite edges are joined with no offset. `rect` may
+/// reach beyond the grid by at most the grid's own width and height.
 #[inline]
 pub(super) fn pieces(rect: Rect, grid: &Grid) -> impl Iterator<Item = GridPiece> + use<> {
     // The grid itself, and then its eight surrounding copies, in units of its width and height.

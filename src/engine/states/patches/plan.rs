@@ -108,7 +108,8 @@ pub(super) struct SumPlan {
 
 impl SumPlan {
     pub(super) fn new(rule: &RangeRule, meter: &mut Meter<'_>) -> Result<Self> {
-        // A cell's own state shifts both bounds equally, so state 0 serves for all.
+        // A cell's own state shifts both bounds equally, so the span for state 0 holds for every
+        // state.
         let [min_sum, max_sum] = rule.possible_sums(0);
         let sum_bytes = match max_sum - min_sum + 1 {
             ..=0xff => 1,
@@ -166,9 +167,9 @@ impl SumPlan {
         cells as Work * (self.cost * self.sum_bytes + FIXED_BYTES_PER_CELL) as Work / BYTES_PER_WORK
     }
 
-    /// Returns the shortest row length that a window's buffer may have. Running totals process a
-    /// whole [strip](super::strips) of cells at once, so the previous cell in each downward
-    /// direction must be at least a strip earlier in the buffer.
+    /// Returns the shortest row length for the buffer of cells whose sums are computed. Running
+    /// totals process a whole [strip](super::strips) of cells at once, so the previous cell in each
+    /// downward direction must be at least a strip earlier in the buffer.
     pub(super) fn min_pitch(&self) -> usize {
         if self.formulas().any(|formula| formula.directions.contains(&ANTIDIAGONAL)) {
             2 * STRIP
@@ -237,9 +238,9 @@ impl WeightGrid {
         Ok(Self { cells, reach: reach as usize, side })
     }
 
-    /// Computes [`SumPlan::birth_margin`]. It returns the greatest distance such that, on one of
-    /// the four sides, the weights at least that far from the center add up to a total that
-    /// `is_enough` for a birth.
+    /// Computes [`SumPlan::birth_margin`]. For a given distance, it totals the weights that lie at
+    /// least that far above the center, and likewise below, left and right of it. It returns the
+    /// greatest distance at which one of those four totals `is_enough` for a birth.
     fn birth_margin(&self, is_enough: impl Fn(i32) -> bool) -> usize {
         // The total magnitude of the weights in each column and in each row.
         let mut columns = vec![0; self.side];

@@ -1,10 +1,10 @@
 //! The inner loops of the Larger than Life engine, which compute the neighborhood sum and the next
 //! state of each cell in a [`StepWindow`].
 //!
-//! [`plan`](super::plan) reduces the neighborhood to a few *terms* and a list of directions, and
-//! explains why that works. The window's cells are in one flat buffer, whose rows start `pitch`
-//! apart. The rows are processed in *batches* that fit in the L1 cache, with three passes over each
-//! batch:
+//! [`plan`](super::plan) reduces the neighborhood to a few *terms* (offsets from a cell, each with
+//! a weight) and a list of directions, and explains why that works. The window's cells are in one
+//! flat buffer, whose rows start `pitch` apart. The rows are processed in *batches* that fit in the
+//! L1 cache, with three passes over each batch:
 //!
 //! 1. Add up the terms for each cell.
 //! 2. Take a running total along each direction, which turns those values into the sums.
@@ -66,7 +66,8 @@ fn batch_size(window: &StepWindow, plan: &SumPlan) -> (usize, usize) {
 pub(super) fn scratch_bytes_for(window: &StepWindow, plan: &SumPlan) -> usize {
     let (rows, look_back) = batch_size(window, plan);
     // Space for two batches (the sums and the partial totals), the look-back before the sums, and a
-    // history for each direction.
+    // history for each direction. Each batch is padded with `OVERRUN_BYTES` sums, which is enough
+    // for sums of any size.
     let sums = 2 * (rows * window.pitch + OVERRUN_BYTES) + (MAX_DIRECTIONS + 1) * look_back;
     sums * plan.sum_bytes
 }
@@ -128,7 +129,8 @@ impl SumJob<'_> {
             for (index, &[dx, dy]) in formula.directions.iter().enumerate() {
                 // A running total continues from the previous batch, so each direction saves its
                 // last `distance` totals in `history`, and restores them just before the next
-                // batch. A total along the rows keeps a whole strip.
+                // batch. A direction along the rows saves `STRIP` totals, though it needs only 1 or
+                // 2.
                 let distance = ((dy * window.pitch as isize + dx) as usize).max(STRIP);
                 let history = &mut histories[index * look_back..][..distance];
                 let sums = &mut sums[look_back - distance..look_back + length];

@@ -2,7 +2,10 @@
 //!
 //! A *window* is a *target* rectangle to step, together with the cells within range of it. A worker
 //! copies those cells from the *patches* (the stored squares of 64x64 cells), finds the target's
-//! next states, and lists what changed. It never writes to the patches. Each stage is a
+//! next states, and lists what changed. It never writes to the patches.
+//!
+//! A cell's next state depends on a *sum* over its neighborhood, to which each neighbor adds the
+//! *weight* of its state. A [`SumPlan`] says how to compute the sums. Each stage of the work is a
 //! [`KernelJob`], so that it is compiled for each instruction set.
 
 use super::patch::{PATCHES, PatchMap, TilingKey};
@@ -42,7 +45,7 @@ pub(super) struct PatchChange {
 /// A window to step, and the slice that receives its next states.
 pub(super) struct WindowTask<'a> {
     pub(super) window: &'a StepWindow,
-    /// Space for the rows of the target, plus a strip of padding.
+    /// Space for the rows of the target, plus [`STRIP`] cells of padding.
     pub(super) next: &'a mut [State],
     /// The index at which `next` starts in the buffer of all windows' next states.
     pub(super) start: usize,
@@ -178,6 +181,8 @@ impl KernelJob for GatherJob<'_> {
     fn run<L: Lanes>(self) {
         let Self { inputs, window, states } = self;
         states.fill(0);
+        // On a torus, the window may reach across an edge. Each piece is one part of it, wrapped
+        // onto the grid.
         for piece in pieces(window.occupied, inputs.grid) {
             for (key, part) in PATCHES.parts(piece.rect) {
                 let Some(patch) = inputs.patches.get(&key) else { continue };

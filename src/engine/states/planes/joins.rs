@@ -84,7 +84,7 @@ fn find_sources(key: TileKey, grid: &Grid) -> Vec<JoinSource> {
     let needed = on_grid.grown(margin_depth(grid));
     for outside in needed.points().filter(|&cell| !grid.rect().contains(cell)) {
         let Some(cell) = grid.resolve(outside) else { continue };
-        // The rows of tiles start at y = 1.
+        // The top row of tile [0, 0] is y = 1 rather than y = 0 (see `rect_of`).
         let source = [cell.x, cell.y - 1].map(|at| at.div_euclid(SIDE as i64));
         let [x, y] = position_in(window, outside);
         let [column, row] = position_in(rect_of(source), cell);

@@ -73,7 +73,8 @@ const MARGIN: usize = 4;
 /// The width and height of a tile in cells.
 const SIDE: usize = 64 - 2 * MARGIN;
 
-/// The width and height of a tile in 8x8 blocks.
+/// The width and height of a tile in *blocks*, which are the squares of 8x8 cells in which a
+/// [`StateTree`] stores states.
 const BLOCKS_PER_SIDE: usize = SIDE / 8;
 
 /// The number of tiles that a thread takes at a time.
@@ -94,7 +95,8 @@ const WORK_PER_PASS: Work = 100;
 /// A mask with a bit for a tile and for each of its eight neighbors.
 const ALL_DIRECTIONS: u16 = 0x1ff;
 
-/// A tile's column and row. Tile (0, 0) has its top-left cell at (0, 1), as block (0, 0) does.
+/// A tile's column and row. Tile (0, 0) has its top-left cell at (0, 1), so that tiles line up with
+/// blocks.
 type TileKey = [i64; 2];
 
 /// One bit plane of a tile, with a word for each row. Bit 0 of a row is its leftmost cell.
@@ -217,7 +219,8 @@ impl PlaneEngine {
         (self.plane_count * size_of::<Plane>()) as u64 + bytes_per_entry::<(TileKey, Vec<Plane>)>()
     }
 
-    /// Returns the bytes to allow for one tile, including its part of a snapshot.
+    /// Returns the bytes to allow for one tile, including its part of a snapshot (a copy of the
+    /// cells as a tree of blocks).
     fn bytes_per_tile_with_snapshot(&self) -> u64 {
         self.bytes_per_tile() + BLOCKS_PER_SIDE.pow(2) as u64 * BYTES_PER_STATE_BLOCK
     }

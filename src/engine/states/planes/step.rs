@@ -50,8 +50,9 @@ impl KernelJob for &mut VisitJob<'_> {
     fn run<L: Lanes>(self) {
         let kernel = self.kernel;
         let mut windows = [[L::splat(0); 64]; MAX_PLANES];
-        // The kernel for History and Super reads at least three planes, even if the tiles store
-        // only two. A Generations rule may have fewer.
+        // Use a window for each stored plane, but at least three, which the kernel for History and
+        // Super rules always reads. A Generations rule whose states need fewer than three planes
+        // gets only that many.
         let windows = &mut windows[..self.plane_count.max(3).min(kernel.planes())];
         for first in (0..self.keys.len()).step_by(L::COUNT) {
             let indexes = first..self.keys.len().min(first + L::COUNT);
@@ -105,6 +106,7 @@ impl<'a> VisitJob<'a> {
             rows.lanes_mut()[lane] = row_mask;
         }
         for row in 0..64 {
+            // Move the bit for this row of the window down to bit 0.
             let is_inside = rows.shifted_west(row as u32).and(L::splat(1));
             // Adding all ones subtracts 1, which turns 1 into 0, and 0 into all ones.
             let is_outside = is_inside.add(L::splat(u64::MAX));
@@ -150,6 +152,7 @@ impl<'a> VisitJob<'a> {
                 lanes.lanes_mut()[lane] = row;
             }
         }
+        // Add the cells that lie across a joined edge of the grid, as on a torus.
         for join in self.joins.of(key) {
             for (window, source) in windows.iter_mut().zip(self.tile(join.source)) {
                 for &[x, y, column, row] in &join.cells {

@@ -42,15 +42,16 @@ struct RowLayout {
     blanks_are_cells: bool,
     /// Whether a row may omit its trailing dead cells.
     rows_may_be_short: bool,
+    /// Whether the rows are enclosed in brackets, as in `[[0, 1], [1, 0]]`.
     is_array: bool,
 }
 
 impl TextGrid<'_> {
     /// Passes every row to `cells`, and returns the grid's width and height.
     ///
-    /// `has_blocks` means that `#P` comments position blocks of rows, as in Life 1.05.
-    /// `is_declared_grid` means that the user asked for the file to be read as a grid, so spaces
-    /// may be cells even where they look like spacing.
+    /// `has_blocks` means that the rows come in blocks, each placed by a `#P` line, as in Life
+    /// 1.05. `is_declared_grid` means that the user asked for the file to be read as a grid, so
+    /// spaces may be cells even where they look like spacing.
     pub(crate) fn read_cells<C: CellSink>(
         &self,
         cells: &mut C,
@@ -58,7 +59,7 @@ impl TextGrid<'_> {
         is_declared_grid: bool,
     ) -> Result<(u64, u64)> {
         let layout = self.detect_layout(C::HAS_DEAD_CELLS, is_declared_grid)?;
-        let meaning = match layout.rows_may_be_short {
+        let blank_line_meaning = match layout.rows_may_be_short {
             _ if has_blocks => BlankLine::NothingInBlocks,
             true => BlankLine::DeadRow,
             false => BlankLine::Spacing,
@@ -79,7 +80,7 @@ impl TextGrid<'_> {
             first_indent: None,
             other_indent: None,
         };
-        self.for_each_row(meaning, is_row, |item| match item {
+        self.for_each_row(blank_line_meaning, is_row, |item| match item {
             GridItem::Row(row) => rows.parse_row(&row),
             GridItem::Blank(_) => rows.end_row(),
             GridItem::Comment(line) => {
@@ -110,15 +111,17 @@ impl TextGrid<'_> {
         let any_row_has = |is_wanted: fn(char) -> bool| {
             rows().any(|row| row.trim_matches(is_gap).contains(is_wanted))
         };
-        // `true` and `false` count as the digits 1 and 0. An `e` detects either word, and an `f`
-        // detects `false`.
+        // `true` and `false` count as the digits 1 and 0. Both words contain an `e`, and only
+        // `false` contains an `f`.
         let has_digits = any_row_has(|ch| "01eE".contains(ch));
         let has_dead_mark = any_row_has(|ch| "0fF".contains(ch) || DEAD_MARKS.contains(&ch));
         let space_is_mark = (self.is_mark)(' ');
         // If a board has no mark for dead cells, they are presumably left blank.
         let blanks_are_cells = space_is_mark || (has_dead_cells && !has_dead_mark);
-        // Where blanks are cells, try a comma and then a tab. Otherwise the separator is a space if
-        // the first row of several characters has a blank inside it.
+        // Where blanks are cells, try a comma and then a tab, and failing those, assume no
+        // separator if the space is a mark or there are no digits. In all other cases, take the
+        // first row that is longer than one character: if it has a blank inside it, the separator
+        // is a space.
         let separator = self.separator.or(match blanks_are_cells {
             true if rows().any(|row| row.contains(',')) => Some(','),
             true if any_row_has(|ch| ch == '\t') => Some('\t'),

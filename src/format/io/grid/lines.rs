@@ -4,8 +4,9 @@
 //! and `-----` may underline a title or be a row of dead cells. To avoid losing cells silently, a
 //! doubtful line is read as a row or rejected as ambiguous.
 //!
-//! A *mark* is the character of one cell, and a *title* is a line of plain text above the rows. The
-//! [parent module](super) has examples.
+//! A *mark* is the character of one cell, a *title* is a line of plain text above the rows, and a
+//! *picture* is a grid that is drawn with one character per cell. The [parent module](super) has
+//! examples.
 
 use fxhash::FxHashSet;
 
@@ -14,7 +15,8 @@ use super::{DEAD_MARKS, DETECTION_WINDOW_BYTES, TextGrid};
 use crate::base::text::{Line, is_blank, quoted, strip_prefix_ignoring_case};
 use crate::base::{Error, Result};
 
-/// The most words of a title that [`check_title`] hides, since hiding each one copies the title.
+/// The most words of a title that [`check_title`] replaces with `?`. Each replacement copies the
+/// title.
 const MAX_HIDDEN_WORDS: usize = 100;
 
 pub(super) fn is_quote(character: char) -> bool {
@@ -63,16 +65,18 @@ pub(crate) fn is_comment(line: &str) -> bool {
     let is_mostly_drawn =
         || 2 * non_gaps().filter(|&ch| is_in_hash_picture(ch)).count() > non_gaps().count();
     match rest.split_once(is_blank) {
-        // A line with no blank is a comment, such as `#Glider`, unless it looks drawn.
+        // A line with no whitespace, such as `#Glider`, is a comment unless it looks like a row.
         None => {
             !line.ends_with('#')
                 && !is_mostly_drawn()
                 && !rest.chars().all(|ch| "OoXx*01.".contains(ch))
         }
-        // The line has a common tag, or is `#`, a blank and a single word.
+        // `#C`, `#c`, `#D` and `#P` are common comment tags.
         Some(("C" | "c" | "D" | "P", _)) => true,
+        // The line is `#`, whitespace and a single word.
         Some(("", word)) if word.len() > 1 && !word.contains([' ', '\t', '#']) => true,
-        // Any other line is a comment if it has a word or does not look drawn.
+        // Any other line is a comment if it does not look like a row, or has a word. No letter
+        // counts as a mark here.
         _ => words(line, |_| false).next().is_some() || !is_mostly_drawn(),
     }
 }
@@ -160,7 +164,7 @@ pub(super) fn is_title(line: &Line<'_>, rest: &str, grid: &TextGrid<'_>) -> Resu
             || (first_char != '#' && words(text, grid.is_mark).next().is_some()));
     };
     // The line repeats one character, below a title. It is an underline if the later rows never use
-    // that character, or if it is made of dead marks and is longer than all of them.
+    // that character, or if the character is a dead mark and the line is longer than every row.
     let mut rows = first_lines(rest).skip(1).filter(|later| !is_comment(later)).peekable();
     let is_longest = rows.peek().is_some()
         && text.len() > 3
@@ -235,17 +239,17 @@ pub(super) fn check_title(
         None => {
             let lowercase = text.to_lowercase();
             let letters = lowercase.chars().filter(|ch| ch.is_alphabetic() && !marks.contains(ch));
-            // A word starts with a capital and two small letters, and has at least three different
-            // letters that are not marks.
+            // The test for a word is stricter here than in `words`: it starts with a capital and
+            // two small letters, and has at least three different letters that are not marks.
             let is_capitalized = text.starts_with(char::is_uppercase)
                 && text.chars().skip(1).take(2).all(char::is_lowercase);
             let is_word = is_capitalized && FxHashSet::from_iter(letters).len() > 2;
             is_shaped_like_row(text, width, separator, marks) && !is_word
         }
     };
-    // Look for a row beside the words, as in `Input: 0 1 0` or a row with a remark after it. Hide
-    // the words, and then search for a run of two or more marks that are not all dead. Digits count
-    // only if the run is as wide as a row, since a title may contain a number.
+    // Look for a row beside the words, as in `Input: 0 1 0` or a row with a remark after it.
+    // Replace each word with `?`, and then search for a run of two or more marks that are not all
+    // dead. Digits count only if the run is as wide as a row, since a title may contain a number.
     let without_words = words(text, |ch| marks.contains(&ch))
         .take(MAX_HIDDEN_WORDS)
         .fold(text.to_owned(), |rest, word| rest.replacen(word, "?", 1));

@@ -92,9 +92,11 @@ pub(crate) enum BlankLine {
     /// Spacing, provided that there are equally many blank lines between all rows. Otherwise it is
     /// an error.
     Spacing,
-    /// Nothing. A comment between rows is also allowed, unless it gives a pattern's name.
+    /// The line is ignored. A comment between rows is also allowed, unless it gives a pattern's
+    /// name.
     Nothing,
-    /// Nothing, as in Life 1.05, where a `#P` comment starts another block of the same board.
+    /// The line is ignored, and a `#P` comment starts another block of the same board, as in the
+    /// Life 1.05 format.
     NothingInBlocks,
 }
 
@@ -278,7 +280,8 @@ impl<'a> TextGrid<'a> {
             let length = Some(row.raw.len());
             last_lengths = [length_above, length];
             let has_row_above = length_above.is_some();
-            // In a picture, the two rows above have the same length and this row has another.
+            // Whether this is a picture in which the two rows above have the same length, and this
+            // row has another.
             let changes_width = meaning == BlankLine::DeadRow
                 && length_two_above == length_above
                 && length_above != length;

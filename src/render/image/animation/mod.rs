@@ -114,7 +114,8 @@ impl Animation {
     /// needs at least one frame, sides below 65,536 pixels, and a frame time from 0.01 to 655
     /// seconds. A velocity needs a period of at least 1.
     pub fn write_gif(&self, pattern: &Pattern, output: impl Write) -> Result<()> {
-        // GIF counts time in hundredths of a second. A time that is too long becomes 0 here.
+        // GIF counts time in hundredths of a second. A time that is too long becomes 0 here, and so
+        // is rejected below.
         let delay = u16::try_from((self.frame_time.as_millis() + 5) / 10).unwrap_or(0);
         if delay == 0 || self.frames == Some(0) {
             let cause = "a GIF needs at least one frame, shown for 0.01 to 655 seconds";
@@ -132,8 +133,8 @@ impl Animation {
                 "a GIF can be at most 65535 pixels wide or high",
             ));
         };
-        // The picture takes one byte per pixel, in addition to the writer's buffers. Check that
-        // these fit, with nothing on top.
+        // The picture takes one byte per pixel, in addition to the writer's buffers. The budget
+        // counts these as held memory, so requiring 0 more bytes checks that they fit.
         let held_bytes = (1 + writer::BYTES_PER_PIXEL) * u64::from(width) * u64::from(height);
         let budget = budget.with_held_memory(held_bytes);
         Meter::new(&budget).require_memory(0)?;

@@ -1,7 +1,7 @@
 //! Chooses which frames an animation shows, and a view that contains the pattern in all of them.
 //!
-//! A *loop* is a range of frames after which the picture repeats, so that the GIF restarts without
-//! a jump. [`period`](super::period) searches for one.
+//! A *loop* is a range of frames after which the picture repeats, so that the GIF restarts
+//! seamlessly. [`period`](super::period) searches for one.
 
 use std::ops::Range;
 
@@ -38,7 +38,7 @@ pub(super) struct AnimationPlan {
 #[derive(Clone)]
 struct ViewTarget {
     /// The bounding box of all the frames, relative to the view's position in frame 0. It is `None`
-    /// if there are no cells, or if the canvas has a region.
+    /// if there are no cells, or if the canvas has a region (a fixed rectangle of cells to show).
     bounds: Option<Bounds>,
     velocity: ViewVelocity,
 }
@@ -56,8 +56,8 @@ impl Animation {
             return self.plan_frames(pattern, 0..frames, budget);
         }
         self.check_min_pixels(pattern, 0..1)?;
-        let shows_a_part = self.canvas.region.is_some() || self.canvas.ignores_ships;
-        if shows_a_part && !self.follows() {
+        let shows_only_some_cells = self.canvas.region.is_some() || self.canvas.ignores_ships;
+        if shows_only_some_cells && !self.follows() {
             let target = self.find_target(pattern, DEFAULT_FRAMES, budget)?;
             return match self.plan_loop_in_view(pattern, target.clone(), budget) {
                 Ok(Some(plan)) => Ok(plan),
@@ -220,9 +220,9 @@ impl Animation {
         Ok(boxes)
     }
 
-    /// Gives the view of `target` a size and a zoom. The limit on the subject's side, in pixels, is
-    /// halved until all the `frames` fit the pixel limit. That zooms out, unless the canvas fixes
-    /// the size or the zoom.
+    /// Gives the view of `target` a size and a zoom. The most pixels that the target may take in
+    /// each direction is halved until all the `frames` together fit the pixel limit. That zooms
+    /// out, unless the canvas fixes the size or the zoom.
     fn lay_out(
         &self,
         pattern: &Pattern,

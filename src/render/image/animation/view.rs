@@ -14,7 +14,7 @@ use crate::render::Viewport;
 const MAX_CROP_MARGIN: u64 = 1 << 13;
 
 /// The largest allowed product of a cropped pattern's population and its margin. It bounds the cost
-/// of running that debris.
+/// of running the debris that cropping leaves along the cut.
 const MAX_WORK_AFTER_CROP: u64 = 1 << 32;
 
 /// A viewport that moves at a constant velocity, which may be zero.

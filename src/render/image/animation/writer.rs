@@ -1,8 +1,8 @@
 //! Writes a GIF in which each frame holds only what has changed.
 //!
 //! Each frame is the bounding box of the pixels that differ from the previous frame, and is drawn
-//! over that frame. Unchanged pixels inside the box can be made transparent. That creates long runs
-//! of one color, which compress well, where little moves, but it breaks runs up where much moves.
+//! over that frame. Unchanged pixels inside the box can be made transparent. Where little moves,
+//! that creates long runs of one color, which compress well. Where much moves, it breaks runs up.
 //! The writer therefore builds both versions and writes the shorter.
 
 use std::io::{self, Write};
@@ -17,8 +17,8 @@ use crate::render::image::theme::{Color, ColorIndex, TRANSPARENT};
 /// byte), and two compressed versions of that (at worst 1.5 bytes each).
 pub(super) const BYTES_PER_PIXEL: u64 = 5;
 
-/// If one version of a frame has more than this many times the runs of the other, it is assumed to
-/// compress worse.
+/// If one version of a frame has more than this many times as many runs as the other, it is assumed
+/// to compress worse.
 const MAX_RUN_RATIO: usize = 3;
 
 /// Encodes the frames of one GIF.

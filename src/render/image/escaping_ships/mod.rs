@@ -46,6 +46,7 @@ pub(super) fn bounds_without_ships(
     if pattern.rule().is_finite() {
         return Ok(pattern.occupied_bounds());
     }
+    // The two strings name this operation in error messages.
     let pattern = &pattern.without_markings("divided into ships and the rest")?;
     pattern.rule().require_two_states("detecting escaping ships")?;
     let tree: &Tree = pattern.tree();
@@ -145,6 +146,7 @@ impl MarginSearch<'_> {
             let quadrant = |x: usize, y: usize| {
                 self.tree.nodes(level)[squares[y / 2][x / 2] as usize][y % 2 * 2 + x % 2]
             };
+            // That quadrant is at (`column + 2`, `row + 2`). Take it with its eight neighbors.
             let around = [1, 2, 3].map(|y| [1, 2, 3].map(|x| quadrant(column + x, row + y)));
             if let Some(margin) = self.margin(level - 1, around, meter)? {
                 smallest = Some(smallest.map_or(margin, |other: u128| other.min(margin)));

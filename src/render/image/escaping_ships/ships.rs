@@ -1,8 +1,8 @@
 //! Recognizes small spaceships, by running each cluster of cells in isolation.
 //!
-//! A *cluster* is a group of cells, each within [`INTERACTION_DISTANCE`] cells of another. It is a
-//! ship if it recurs at a different position. Clusters are taken from a *window*: a bitmap of one
-//! quadtree square and its eight neighbors.
+//! A *cluster* is a group of cells that are connected by steps of at most [`INTERACTION_DISTANCE`].
+//! It is a ship if it recurs at a different position. Clusters are taken from a *window*: a bitmap
+//! of one quadtree node, the *middle square*, and the eight squares around it.
 
 use super::SquareSide;
 use crate::analysis::cell_list::{RuleSchedule, step};
@@ -13,7 +13,7 @@ use crate::pattern::Pattern;
 /// The highest level of square whose cells are examined one by one.
 pub(super) const WINDOW_LEVEL: u32 = 5;
 
-/// The cells of three by three squares of up to [`WINDOW_LEVEL`]. Bit `x` of row `y` is a cell.
+/// A window, with enough rows for squares of [`WINDOW_LEVEL`]. Bit `x` of row `y` is a cell.
 pub(super) type CellWindow = [u128; 3 << WINDOW_LEVEL];
 
 /// The largest width or height of a ship. If such a ship has a cell in the middle square, the
@@ -45,9 +45,9 @@ impl ShipDetector {
         Ok(Self { schedule: RuleSchedule::new(pattern)?, cache: HashMap::default() })
     }
 
-    /// Returns the number of rows or columns between `side` of the window's middle square and its
-    /// first cell that is not part of a ship moving out through that side. Returns `None` if there
-    /// is no such cell. The squares are of `level`.
+    /// Scans the window's middle square inward from `side`, and returns how many rows or columns
+    /// come before the first live cell. It ignores the cells of ships that are moving out through
+    /// that side, and returns `None` if there are no others. The squares are of `level`.
     pub(super) fn margin(
         &mut self,
         mut window: Box<CellWindow>,
@@ -130,6 +130,6 @@ fn take_cluster(window: &mut CellWindow, first: Point) -> Option<Vec<Point>> {
         }
     }
     cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
-    let moved = |cell: &Point| Point::new(cell.x - bounds.left(), cell.y - bounds.top());
-    Some(cells.iter().map(moved).collect())
+    let to_origin = |cell: &Point| Point::new(cell.x - bounds.left(), cell.y - bounds.top());
+    Some(cells.iter().map(to_origin).collect())
 }

@@ -17,8 +17,8 @@ fn ten_to(exponent: u32) -> BigUint {
     BigUint::from(10u8).pow(exponent)
 }
 
-/// Returns the smallest of 1, 2, 5, 10, 20, 50 and so on that divides `span` into at most
-/// `intervals` intervals.
+/// Returns the smallest step in the series 1, 2, 5, 10, 20, 50 and so on for which `intervals`
+/// steps cover `span`.
 fn round_step(span: &BigUint, intervals: u32) -> BigUint {
     // Start from a power of ten that has three digits fewer than `span`, and so is not too large.
     let mut unit = ten_to(span.to_string().len().saturating_sub(4) as u32);
@@ -69,8 +69,8 @@ impl Axis {
                 (first..=last).step_by(step as usize).map(ten_to).collect()
             }
         };
-        let is_long = values.last().is_some_and(|last| *last > ten_to(6));
-        let text = |value| if is_long { scientific(value) } else { label(value) };
+        let is_scientific = values.last().is_some_and(|last| *last > ten_to(6));
+        let text = |value| if is_scientific { scientific(value) } else { label(value) };
         values.iter().map(|value| (self.position(value), text(value))).collect()
     }
 }
@@ -95,6 +95,7 @@ fn scientific(value: &BigUint) -> String {
     let (first, rest) = (&digits[..1], digits[1..].trim_end_matches('0'));
     let about = if rest.len() > 4 { "~" } else { "" };
     let point = if rest.is_empty() { "" } else { "." };
+    // On a string, `.4` keeps at most the first four characters.
     format!("{about}{first}{point}{rest:.4}e{}", digits.len() - 1)
 }
 

@@ -49,6 +49,7 @@ pub(super) fn draw(curve: &PopulationCurve, picture: &mut Picture) {
     let longest_label = population_ticks.iter().map(|(_, label)| label.len()).max().unwrap_or(0);
     let left = LETTER_WIDTH * longest_label as i32 + LEFT_PADDING;
     let right = width - RIGHT_MARGIN;
+    // A position on an axis runs from 0 to 1. These convert it to pixels.
     let x_at = |position: f64| left + (position * f64::from(right - left)).round() as i32;
     let y_at = |position: f64| bottom - (position * f64::from(bottom - TOP_MARGIN)).round() as i32;
     let path: Vec<Point> = (samples.iter())
@@ -96,8 +97,9 @@ pub(super) fn draw(curve: &PopulationCurve, picture: &mut Picture) {
     }
 }
 
-/// Returns the time axis and the population axis. A linear population axis has at most `intervals`
-/// intervals.
+/// Returns the time axis and the population axis. The population axis is logarithmic only if the
+/// time axis is, and the population is never 0 and varies by a factor of at least 100. Otherwise it
+/// is linear, with at most `intervals` intervals.
 fn axes(samples: &[(BigUint, &BigUint)], is_logarithmic: bool, intervals: u32) -> (Axis, Axis) {
     let one = BigUint::from(1u8);
     let end = samples.last().map_or(&one, |(elapsed, _)| elapsed).max(&one);
