@@ -5,7 +5,17 @@ use std::fmt;
 
 use crate::base::Remedy;
 
-/// What a [`Warning`] is about. See that type for an example.
+/// What a [`Warning`] is about.
+///
+/// ```
+/// use sparselife::{Document, Format, WarningKind};
+///
+/// // CSV holds only rows of cells, so it cannot keep a name.
+/// let named = "3o!".parse::<Document>()?.with_name("Blinker");
+/// let warnings = named.write(Vec::new(), Format::Csv)?;
+/// assert_eq!(warnings[0].kind(), WarningKind::LostText);
+/// # Ok::<(), sparselife::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WarningKind {
