@@ -22,7 +22,7 @@
 //! | Open, save, move and combine patterns | [`Pattern`], and [`Document`] for names and comments |
 //! | Build from many parts, find and replace, compare | [`workbench`] |
 //! | Name an object, find a lifespan, explain a gun, search soups | [`analysis`] |
-//! | Run Generations, rule tables, History or Larger than Life | The same types: see [`Rule`] |
+//! | Run rules with more states or a longer range: Generations, rule tables, History, Larger than Life | The same types: see [`Rule`] |
 //! | Draw pictures and frames | [`render`] |
 //! | Accept untrusted input | [`Limits`] for its size, and [`Budget`] for the time and memory of a run |
 //!
@@ -39,7 +39,7 @@
 //! |---|---|---|--:|--:|
 //! | None | | | 23 | 50 s |
 //! | `threads` | Yes | Large steps on several cores | 29 | 55 s |
-//! | `states` | Yes | Tiles and HashLife for the rules that are not two-state, which otherwise run on the slow sparse engine | 23 | 60 s |
+//! | `states` | Yes | The tile and HashLife engines for the rules that are not two-state, which otherwise run on the slow sparse engine | 23 | 60 s |
 //! | `files` | Yes | The other formats, JSON, gzip, zip, other encodings, map files, and saving to a path | 47 | 65 s |
 //! | `analysis` | Yes | [`analysis`], [`workbench`] and [`render`], with `files` | 57 | 100 s |
 //! | `images` | No | PNG pictures and masks, plots and animated GIFs, with `analysis` | 71 | |

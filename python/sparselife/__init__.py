@@ -1,4 +1,4 @@
-"""Exact, fast Conway's Life on huge and unbounded grids, and region capture on sparse maps.
+"""Exact, fast Conway's Life on huge and unbounded grids, and filling of enclosed regions on maps.
 
 Start with `Pattern`, which is immutable, or with `Universe`, which is advanced in place. Every call
 returns an exact answer or raises an error. x grows right, y grows down, and numbers are plain ints.

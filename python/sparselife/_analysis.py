@@ -25,7 +25,8 @@ def describe(
     """Classifies the pattern, by trying `identify`, `settle` and `growth` as needed.
 
     It runs at most `max_generations` generations. The default is 100,000, or fewer for a large
-    pattern. If it gives up, it raises nothing, and the result's `kind` is "undecided".
+    pattern. If it gives up, it raises nothing, and the result's `kind` is "undecided". `settle`
+    explains `max_growth` and `timeout`.
 
     >>> glider = describe(Pattern("bo$2bo$3o!"))
     >>> glider.kind, glider.period, glider.mod, glider.heat
@@ -58,9 +59,9 @@ def identify(
 ) -> Identity:
     """Determines whether the pattern as a whole is periodic, becomes periodic, or dies.
 
-    With `period`, it checks only for that period and its divisors, which takes a few long jumps. It
-    gives up under the same limits as `settle`, by raising `UndecidedError`. Under History and Super
-    rules, this and every other analysis considers only the live cells.
+    With `period`, it checks only for that period and its divisors, so it can skip over most
+    generations. It gives up under the same limits as `settle`, by raising `UndecidedError`. Under
+    History and Super rules, this and every other analysis considers only the live cells.
 
     >>> identify(Pattern("bo$2bo$3o!")).object.apgcode
     'xq4_153'
@@ -86,8 +87,8 @@ def settle(
     """Runs the pattern until it is proved to consist of objects that never interact again.
 
     It raises `UndecidedError` after `max_generations`, or once the pattern has gained `max_growth`
-    cells. Both are a million by default. It raises `TimeoutError` after `timeout` seconds. Under
-    Generations, Larger than Life and rule tables, the pattern must be on a finite grid.
+    cells. Both are a million by default. It raises `TimeoutError` after `timeout` seconds. If the
+    rule is a table or is of the Generations or Larger than Life family, the grid must be finite.
 
     >>> settle(Pattern.built_in("r-pentomino")).lifespan
     1103

@@ -67,6 +67,7 @@ def optional_u64(name: str, value: object, minimum: int = 0) -> int | None:
 
 
 def threads(value: object) -> int | None:
+    """Accepts None or an int from 1 up. A huge int is lowered so that it fits Rust's `usize`."""
     return None if value is None else min(integer("threads", value, minimum=1), sys.maxsize)
 
 
@@ -124,7 +125,7 @@ def limits(value: Limits | None) -> dict[str, int]:
 
 
 def iterate(name: str, value: Iterable[T], expected: str) -> Iterator[T]:
-    """Returns an iterator over `value`. `expected` describes the argument if it is not iterable."""
+    """Returns an iterator over `value`, or raises an error that says it must be `expected`."""
     try:
         return iter(value)
     except TypeError:

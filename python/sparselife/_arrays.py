@@ -39,6 +39,7 @@ def describe_first_invalid(values: "NDArray[Any]", is_allowed: "NDArray[bool_]")
 def check_size(width: int, height: int, advice: str) -> None:
     """Raises `LimitError`, ending in `advice`, if an array of this size would be too large."""
     max_cells = _native.Pattern.max_cells()
+    # Each side is checked too, because the product is 0 if the other side is 0.
     if max(width * height, width, height) > max_cells:
         raise LimitError(f"the array would pass the limit of {max_cells} `cells`; {advice}")
 

@@ -2,7 +2,7 @@
 
 Every cell is X or O, and capture turns each region of O that cannot reach the edge into X. In this
 module, "letters" are X and O themselves, and "marks" are the values that stand for them in the
-user's data.
+user's data. The exception is the name `mark` in the methods of `Map`, which always holds a letter.
 """
 
 from collections.abc import Iterable, Sequence
@@ -42,10 +42,10 @@ def capture(rows: Any, *, marks: Marks | None = None, diagonal: bool = False) ->
     A region is enclosed if it cannot reach the edge. Regions connect through the sides of cells,
     and also through corners if `diagonal` is true.
 
-    Each row is a string or a list of letters. In a 2-D NumPy array, True or 1 is X, and False or 0
-    is O. `marks` gives two other values to use, with the one for X first, as in "#." or (255, 0).
-    The result has the same form and marks as the input. To list the regions, or to work on a huge
-    area, use a `Map`.
+    Each row is a string or a list of "X" and "O". In a 2-D NumPy array, True or 1 is X, and False
+    or 0 is O. `marks` gives two other values to use, with the one for X first, as in "#." or
+    (255, 0). The result has the same form and marks as the input. To list the regions, or to work
+    on a huge area, use a `Map`.
 
     >>> capture(["XXXO", "XOXO", "XXXO"])
     ['XXXO', 'XXXO', 'XXXO']
@@ -53,6 +53,7 @@ def capture(rows: Any, *, marks: Marks | None = None, diagonal: bool = False) ->
     ['.#.', '###', '.#.']
     """
     pair = _mark_pair(marks)
+    # A "mask" is an image, or an array of numbers or bools.
     if _masks.is_mask(rows):
         return _masks.captured(rows, pair, bool(diagonal))
     given = _row_list(rows)
@@ -79,11 +80,11 @@ class Region:
 
 
 class Map:
-    """A rectangle of "X" and "O" cells, whose cost depends on its detail and not on its area.
+    """A rectangle of "X" and "O" cells, whose cost depends on its detail, not on its area.
 
     `bounds` is (x, y, width, height), and must lie within 64-bit coordinates. Every cell starts as
-    `background`. `map[x, y]` returns a cell's mark. To edit the map, assign a mark to `map[x, y]`
-    or to `map[x0:x1, y0:y1]`. A map allows one call at a time; a concurrent call raises
+    `background`. `map[x, y]` returns "X" or "O". To edit the map, assign one of those letters to
+    `map[x, y]` or to `map[x0:x1, y0:y1]`. A map allows one call at a time; a concurrent call raises
     `RuntimeError`.
 
     >>> field = Map((0, 0, 2**60, 2**60))

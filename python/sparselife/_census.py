@@ -7,7 +7,8 @@ from . import _arguments, _native, _pattern
 from ._arguments import Path
 from ._pattern import LIFE, Pattern
 
-# This matches the Rust library's own batch size. The library starts new threads for each batch.
+# The number of patterns that `of_patterns` passes to the Rust library at a time. It matches the
+# library's own batch size. The library starts new threads for each batch.
 PATTERNS_PER_BATCH = 2**16
 
 
@@ -46,9 +47,9 @@ class Census:
         """Settles your own patterns, which must share a two-state rule, and counts the objects.
 
         There may be any number of patterns. They become the census's soups, numbered from `start`,
-        so by default `samples` holds indices into `patterns`. `name` takes the place of the seed,
-        and `symmetry` is "input". `threads` is the maximum number of threads; by default every core
-        is used.
+        so by default the result's `samples` holds indices into `patterns`. The result's `seed` is
+        `name`, and its `symmetry` is "input". `threads` is the maximum number of threads; by
+        default every core is used.
 
         A row of ten cells becomes a pentadecathlon:
 
@@ -95,7 +96,7 @@ class Census:
 
     @property
     def symmetry(self) -> str:
-        """The kind of soup, such as "C1". It is "input" for a census of patterns."""
+        """The kind of soup, such as "C1" (no symmetry). It is "input" for a census of patterns."""
         return self._inner.symmetry()
 
     @property
@@ -110,7 +111,10 @@ class Census:
 
     @property
     def counts(self) -> dict[str, int]:
-        """A new dict from each apgcode to its number of objects, with the most common first."""
+        """A new dict from each apgcode to its number of objects, with the most common first.
+
+        An apgcode is the standard identifier of an object, such as "xs4_33" for the block.
+        """
         return dict(self._inner.counts())
 
     @property

@@ -1,4 +1,4 @@
-"""Saves the progress of a soup search to its file, or to a fallback file if the last save fails."""
+"""Saves the progress of a soup search to a file, or to a fallback file if the final save fails."""
 
 import os
 import tempfile
@@ -13,7 +13,7 @@ SAVE_INTERVAL_FACTOR = 20
 
 
 class Checkpoint:
-    """Periodically saves the census `total` to the file at `path`.
+    """Periodically saves `total`, the census of all soups searched so far, to the file at `path`.
 
     The constructor first merges into `total` any soups that the file already holds.
     """

@@ -44,7 +44,8 @@ def _patterns(
 ) -> Iterator[Pattern]:
     first_error = None
     has_pattern = False
-    # `member` is the name of the file within a zip archive, or None.
+    # `member` is the name of the file within a zip archive, or None. `content` is the native
+    # pattern with its warnings, or the exception from reading it.
     for number, name, member, content in iter(collection.take, None):
         label = f"pattern {number}" if name is None else f"pattern {number} ({name})"
         if not isinstance(content, Exception):

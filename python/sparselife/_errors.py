@@ -1,4 +1,4 @@
-"""The package's exceptions and warnings. `src/error.rs` looks up these classes by name."""
+"""The package's exceptions and warnings. `python/src/error.rs` looks up these classes by name."""
 
 import warnings
 
@@ -7,7 +7,7 @@ class Error(ValueError):
     """The base class of the errors for bad input.
 
     `path`, `line` and `column` give the location of the problem, or are None if they do not apply.
-    Lines count from 1.
+    Lines and columns count from 1.
 
     >>> try:
     ...     Pattern("glider").advanced(-1)
@@ -81,7 +81,7 @@ class FileWarning(UserWarning):
 def warn(messages: list[str]) -> None:
     """Issues a `FileWarning` for each message, attributed to the user's line of code.
 
-    Call this directly from the function that the user called, or the line will be wrong.
+    Call this directly from the function that the user called, or the wrong line will be blamed.
     """
     for message in messages:
         warnings.warn(message, FileWarning, stacklevel=3)

@@ -116,8 +116,8 @@ def find(
 
     The cells that touch the needle must be dead, unless `loose` is true. `any_orientation` also
     matches rotations and reflections. `any_phase` also matches the other phases of the needle,
-    which must be periodic. States must match, except that under History and Super a needle with no
-    markings matches any live cells.
+    which must be periodic. Cell states must match, with one exception: under History and Super
+    rules, a needle that uses only states 0 and 1 matches live cells of any state.
 
     `dead` gives more cells that must be dead; those that belong to the needle are ignored. For
     example, `dead=needle.grown(3)` requires a clear margin of three cells. `dead` keeps its offset

@@ -14,7 +14,7 @@ Cell = tuple[int, int]
 Corners = tuple[Cell, Cell]
 # An index that selects a rectangle. An int in place of a slice selects one row or column.
 Slices = tuple[slice, slice] | tuple[slice, int] | tuple[int, slice]
-# A half-open range on one axis: (start, stop). None means that the end is unbounded.
+# A half-open range on one axis: (start, stop). None leaves that side unbounded.
 Span = tuple[int | None, int | None]
 
 I64_MIN, I64_MAX = -(2**63), 2**63 - 1
@@ -138,7 +138,10 @@ def intersection(one: Bounds, other: Bounds) -> Bounds | None:
 
 
 def shift_into_i64(name: str, bounds: Bounds) -> Cell:
-    """Returns a move (dx, dy) that brings `bounds` within 64 bits. An axis that fits gets 0."""
+    """Returns an offset (dx, dy) that moves `bounds` into the range of 64-bit coordinates.
+
+    The offset is 0 along an axis on which `bounds` is in that range already.
+    """
     if max(bounds.width, bounds.height) > 2**64:
         raise Error(f"{name} spans more than 2^64 cells; slice out a smaller part")
     (left, top), (right, bottom) = corners(bounds)

@@ -1,7 +1,8 @@
 """Converts NumPy masks to and from native maps, for region capture.
 
-A mask is a 2-D array with two values, called marks: one for X and one for O. The X cells are called
-walls. NumPy is optional, so it is imported on first use.
+A map is a rectangle in which each cell is either X (a wall) or O. Capture turns each region of O
+that walls enclose into X. A mask is a 2-D array with two values, called marks: one for X and one
+for O. NumPy is optional, so it is imported on first use.
 """
 
 import numbers
@@ -16,12 +17,15 @@ if TYPE_CHECKING:
 
 
 def is_mask(value: Any) -> bool:
-    """Returns whether `value` is an array or an image. An array of text counts as rows instead."""
+    """Returns whether `value` is an array or an image.
+
+    An array of text or objects is not a mask: the caller reads it as a sequence of rows.
+    """
     if not hasattr(value, "__array__") and not hasattr(value, "__array_interface__"):
         return False
     import numpy as np
 
-    # These are NumPy's codes for objects and for its three kinds of strings.
+    # These are NumPy's `dtype.kind` codes for objects and for its three kinds of strings.
     return np.asarray(value).dtype.kind not in "OSTU"
 
 

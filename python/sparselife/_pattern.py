@@ -28,7 +28,7 @@ class Pattern:
 
     `source` is the text of a file in any format, an apgcode with an optional rule
     ("xs6_696/b36s23"), a name that `built_in` knows, or the (x, y) pairs of the cells in state 1.
-    If text could be either a grid or a list of coordinates, set `read_as` to "grid" or
+    If the text could be either rows of cells or a list of coordinates, set `read_as` to "grid" or
     "coordinates".
 
     `rule` overrides any rule that the text names; the default is Life. It may be a rule's name, the
@@ -42,10 +42,11 @@ class Pattern:
     the cells in a rectangle, without moving them. Negative indices are coordinates, and do not
     count from the end.
 
-    Under History and Super rules, the live cells are the cells in odd states; the states also
-    record markings. Under any other rule, every state but 0 is alive. Under a rule with B0, the
-    live cells are those that differ from the background. Every operation preserves states, which
-    you can read with `state`, `states` and `populations`.
+    Under History and Super rules, such as LifeHistory, the live cells are the cells in odd states;
+    the states also record markings. Under any other rule, every state but 0 is alive. Under a rule
+    with B0 (birth with no neighbors), the live cells are those that differ from the background,
+    which is the state of empty space. Every operation preserves states, which you can read with
+    `state`, `states` and `populations`.
 
     Two patterns are equal if their states and rules are equal. The generation matters only under a
     B0 rule whose background alternates, and then only whether it is odd or even. `name`, `author`
@@ -334,8 +335,8 @@ class Pattern:
     def grown(self, radius: int) -> "Pattern":
         """Returns every cell within `radius` of a live cell in both x and y, in state 1.
 
-        The result is clipped at the walls of a finite grid. Crossing any other kind of grid edge
-        raises `Error`.
+        On a finite grid with walls, the result is clipped to the grid. On any other grid, such as a
+        torus, crossing an edge raises `Error`.
 
         >>> Pattern("o!").grown(2).bounds
         Bounds(x=-2, y=-2, width=5, height=5)
@@ -345,7 +346,7 @@ class Pattern:
     def moved(self, dx: int, dy: int) -> "Pattern":
         """Returns the pattern moved `dx` cells right and `dy` cells down, by any distance.
 
-        A move never wraps around a bounded grid.
+        If a cell would leave a bounded grid, even a torus, this raises `Error` instead of wrapping.
         """
         return wrap(self._inner.moved(_arguments.integer("dx", dx), _arguments.integer("dy", dy)))
 
@@ -387,8 +388,8 @@ class Pattern:
     def without_markings(self) -> "Pattern":
         """Returns the live cells of a History or Super pattern, under the plain two-state rule.
 
-        The grid is kept, and boundary cells are dropped. A pattern under any other rule is returned
-        unchanged.
+        The grid is kept. Boundary cells (state 6, which kills its live neighbors) are dropped. A
+        pattern under any other rule is returned unchanged.
 
         >>> plain = Pattern("ABCD!", rule="LifeHistory").without_markings()
         >>> plain.rule, sorted(plain)

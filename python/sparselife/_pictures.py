@@ -77,7 +77,9 @@ def draw(
     limits: Limits | None = None,
     timeout: float | None = None,
 ) -> Picture:
-    """Draws the pattern as a PNG. By default it is cropped to the cells, within about 1000 pixels.
+    """Draws the pattern as a PNG.
+
+    By default the picture is cropped to the cells, and is at most about 1000 pixels a side.
 
     size: The width and height of the picture, in pixels.
     zoom: The scale. A cell is `2**zoom` pixels wide, and `zoom` may be negative.
@@ -88,6 +90,8 @@ def draw(
     counter: Whether to write the generation below the cells.
     ignore_ships: Whether to leave escaping ships out when fitting the view. This works under
         two-state, History and Super rules.
+
+    `Pattern.open` explains `limits`. Drawing raises `TimeoutError` after `timeout` seconds.
 
     >>> draw(Pattern("glider"), region=(0, 0, 4, 3), zoom=4)
     <Picture png, 64 by 48>

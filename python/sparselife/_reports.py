@@ -1,6 +1,6 @@
 """The results that the analysis functions return.
 
-Every number of generations here is counted from the pattern that was analyzed.
+Generations are counted from the pattern that was analyzed, whatever its own generation number.
 """
 
 from dataclasses import dataclass, field, fields
@@ -14,8 +14,8 @@ from ._pattern import Pattern
 class Object:
     """A periodic pattern: a still life, an oscillator or a spaceship, as `kind` says.
 
-    apgcode: Catagolue's code for the object. It is None under Generations, Larger than Life and
-        rule tables.
+    apgcode: The object's code in the online census Catagolue, such as "xs4_33" for the block. It is
+        None for rule tables, and for the rule families Generations and Larger than Life.
     name: The common name, or None if the object is not well known.
     period: The number of generations after which the object repeats.
     displacement: How far the object moves right and down in one period.
@@ -93,8 +93,8 @@ class Ash:
     pattern: The pattern at that generation.
     counts: The number of objects with each apgcode, with the most common first.
     objects: Each object and its position.
-    cycle: The period of the whole pattern on a finite grid, where the ash is not divided into
-        objects. Otherwise it is None.
+    cycle: On a finite grid, the period of the whole ash, which is then not divided into objects.
+        Otherwise it is None.
 
     A row of four cells becomes a beehive:
 
@@ -112,7 +112,7 @@ class Ash:
 
 @dataclass(frozen=True, kw_only=True)
 class GrowthSource:
-    """A gun, a puffer or a rake.
+    """A gun, a puffer or a rake: a pattern that repeats, and produces objects as it does.
 
     period: The number of generations after which the source repeats.
     displacement: How far the source moves right and down in one period.
@@ -158,10 +158,11 @@ class Description:
     mod: The first generation at which the cells recur in any orientation.
     heat: The mean number of cells that change in a generation.
     volatility: The fraction of an oscillator's cells that change, among those that are ever alive.
-    strict_volatility: The fraction of the same cells that oscillate at the full period.
+    strict_volatility: As `volatility`, but counting only cells that change with the full period.
     min_population, max_population: The lowest and the highest population of any phase.
     symmetry: Catagolue's name for the symmetry that every phase has.
-    min_rule, max_rule: The range of isotropic rules, without B0, that give the same phases.
+    min_rule, max_rule: The range of isotropic rules that give the same phases, leaving out those
+        with birth on zero neighbors (B0).
 
     A gun or a puffer has `since` and `sources`, as a `Growth` does. If there is only one source,
     `period`, `dx`, `dy`, `speed` and `emits` describe that source.

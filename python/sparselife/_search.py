@@ -1,5 +1,6 @@
 """The `census` function, which runs a soup search.
 
+A soup is a random pattern, made from a seed and a number as the online census Catagolue makes it.
 The search is split into shards, which are ranges of soup numbers. Shards run in this process or on
 an executor, and each result is merged into the total as it arrives.
 """
@@ -23,9 +24,9 @@ from ._pattern import LIFE
 # A half-open range of soup numbers: (start, end).
 Span = tuple[int, int]
 
-# The smallest search that checks whether the rule is explosive, which means that its soups keep
-# growing instead of settling. The Rust library decides from the first 32 soups, but only if more
-# soups follow them.
+# The number of soups that are run first to check whether the rule is explosive, which means that
+# its soups keep growing instead of settling. The Rust library decides from the first 32 soups, but
+# only if at least one more follows them.
 TRIAL_SOUPS = 33
 # An executor does not report its number of workers. This many submitted shards can keep thousands
 # of cores busy, while memory stays bounded.
@@ -147,8 +148,8 @@ def _run_on_executor(
     A shard whose worker dies is run again only if the executor itself retries it.
     """
     settings = total.seed(), total.rule(), total.symmetry()
-    # Dask merges identical calls into one task. Without a unique argument, canceling a shard would
-    # also cancel the same shard of another search.
+    # Dask's executor merges identical calls into one task. Without a unique argument, canceling a
+    # shard would also cancel the same shard of another search.
     search_id = uuid.uuid4().hex
     pending: set[Future[Census]] = set()
     # A queue is used because `concurrent.futures.wait` scans every pending future on each call.

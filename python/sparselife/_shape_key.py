@@ -28,6 +28,7 @@ class ShapeKey:
         return hash(self._inner)
 
     def __getstate__(self) -> bytes:
+        # A key is pickled as its source, the pattern that it was made from.
         return self._inner.source().store()
 
     def __setstate__(self, state: bytes) -> None:

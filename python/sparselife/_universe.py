@@ -19,9 +19,9 @@ class Universe:
     default is half of the machine's memory. `Pattern.open` explains `limits`. None of these options
     affects the resulting cells.
 
-    A universe is indexed like a `Pattern`. `universe[x, y] = True` makes a cell alive, and keeps
-    its state if it is alive already. `universe[x, y] = 3` sets its state. `|=`, `&=`, `-=` and `^=`
-    combine a pattern with the universe's cells.
+    A universe is indexed like a `Pattern`. `universe[x, y] = True` makes a dead cell alive, and
+    leaves a live one in its current state. `universe[x, y] = 3` sets a cell's state. `|=`, `&=`,
+    `-=` and `^=` combine a pattern with the universe's cells.
 
     A universe allows one call at a time. A concurrent call, from another thread or a signal
     handler, raises `RuntimeError`.
@@ -114,7 +114,7 @@ class Universe:
 
     @property
     def populations(self) -> dict[int, int]:
-        """A new dict from each nonzero state to its number of cells. It calls `to_pattern`."""
+        """A new dict from each nonzero state to its cell count. This costs a full `to_pattern`."""
         return self.to_pattern().populations
 
     @property
@@ -126,7 +126,8 @@ class Universe:
     def occupied_bounds(self) -> Bounds | None:
         """The bounding box of all cells that are not in state 0, or None if there are none.
 
-        Unlike `bounds`, it includes the dead but marked cells of History and Super rules.
+        Unlike `bounds`, it includes the dead cells that History and Super rules mark with a nonzero
+        state, such as those that were once alive.
         """
         return _geometry.optional_bounds(self._inner.occupied_bounds())
 
@@ -164,6 +165,7 @@ class Universe:
     def __setitem__(self, cell: Cell, value: int) -> None:
         x, y = _geometry.i64_cell("the cell", cell)
         is_number = not isinstance(value, bool) and isinstance(value, numbers.Number)
+        # Under a rule with two states, 0 and 1 are treated as False and True.
         if is_number and self._inner.rule().states() > 2:
             self._inner.set_states([((x, y), _states.state("the state", value))])
         elif value in (False, True):

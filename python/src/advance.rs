@@ -38,10 +38,11 @@ pub(crate) fn advanced(
 ) -> Result<Pattern> {
     let start = &pattern.value;
     let generations = generations.count()?;
-    // If the run stops early, the universe matches no pattern, so it is not returned to the cache.
+    // Take the universe out of the cache. If the run stops early, there is no resulting pattern for
+    // the universe to belong to, so it is not put back.
     let mut universe = pattern.cache_handle.as_ref().and_then(CacheHandle::take);
-    // `run_interruptible` may call the closure twice. Only the first call tries the fast path,
-    // because `take` resets this flag.
+    // `run_interruptible` calls the closure a second time, on another thread, if the first call is
+    // slow. Only the first call tries the fast path, because `mem::take` resets this flag.
     let mut may_try_fast_path = universe.is_none() || generations <= MAX_SHORT_RUN_GENERATIONS;
     let value = run_interruptible(py, Budget::new(), timeout, |budget| {
         if std::mem::take(&mut may_try_fast_path)
@@ -57,7 +58,8 @@ pub(crate) fn advanced(
         universe.advance_to(start.generation() + generations.clone())?;
         universe.to_pattern()
     })?;
-    // A pattern that has a handle is itself a result of `advanced`.
+    // A pattern that has a handle is itself a result of `advanced`, so the caller is probably
+    // looping. The cache then accepts even a large universe.
     let is_in_a_loop = pattern.cache_handle.is_some();
     let cache_handle = universe.map(|universe| CacheHandle::new(universe, is_in_a_loop));
     Ok(Pattern { value, metadata: pattern.metadata.clone(), cache_handle })

@@ -21,13 +21,15 @@ type ObjectTuple = (Option<String>, Option<String>, &'static str, u64, (i64, i64
 /// An object at its place in a pattern: `(object, bounding box, phase)`.
 type SightingTuple = (ObjectTuple, BoundsTuple, u64);
 
-/// Pairs of an apgcode and the number of objects that have it.
+/// Pairs of an apgcode (the standard identifier of an object) and how many objects have it.
 type Counts = Vec<(String, u64)>;
 
-/// What a pattern settled into: `(lifespan, final pattern, counts, objects, cycle)`.
+/// The *ash* that a pattern settled into: `(lifespan, final pattern, counts, objects, cycle)`. The
+/// cycle is the period of the whole pattern on a finite grid, or `None` on the plane.
 type AshTuple = (Int, Pattern, Counts, Vec<SightingTuple>, Option<u64>);
 
-/// A gun, puffer or rake: `(period, displacement, speed, objects emitted per period)`.
+/// A source of growth (a gun, puffer or rake), which emits objects for ever:
+/// `(period, displacement, speed, objects emitted per period)`.
 type SourceTuple = (u64, (i64, i64), Option<String>, Counts);
 
 /// The fields of Python's `Description` that apply to a pattern, keyed by name. `_analysis.py`
@@ -208,6 +210,7 @@ fn object_tuple(object: &analysis::Object) -> Result<ObjectTuple> {
     };
     let name = object.name().map(Into::into);
     let speed = object.speed().map(|speed| speed.to_string());
+    // The library gives an empty code under rules that have no apgcodes.
     let apgcode = Some(object.apgcode()).filter(|code| !code.is_empty()).map(Into::into);
     Ok((apgcode, name, kind, object.period(), object.displacement(), speed))
 }

@@ -66,8 +66,8 @@ impl Map {
         })
     }
 
-    /// Reads a map whose file uses other characters or colors. `marks` names the one for X and the
-    /// one for O, separated by a comma.
+    /// Reads a map whose file represents X and O by other characters or colors. `marks` names the
+    /// one for X and the one for O, separated by a comma.
     #[staticmethod]
     fn open_marked(
         py: Python<'_>,
@@ -139,7 +139,7 @@ impl Map {
     }
 
     fn equals(&self, py: Python<'_>, other: &Self) -> Result<bool> {
-        // The lock cannot be acquired twice.
+        // Comparing a map with itself would acquire its lock twice, which fails.
         if std::ptr::eq(self, other) {
             return Ok(true);
         }

@@ -31,6 +31,7 @@ impl Census {
         Ok(Self(analysis::Census::new(rule.parse()?, symmetry.parse()?, seed)?))
     }
 
+    /// Creates an empty census for the user's own patterns instead of random soups.
     #[staticmethod]
     fn of_patterns(rule: &Rule, name: &str) -> Result<Self> {
         Ok(Self(analysis::Census::of_patterns(rule.0.clone(), name)?))
@@ -149,6 +150,7 @@ impl Census {
         self.0.entries().map(|entry| (entry.apgcode(), entry.count())).collect()
     }
 
+    /// Returns each object's apgcode, with the numbers of a few soups that contained the object.
     fn samples(&self) -> Vec<(&str, &[u64])> {
         self.0.entries().map(|entry| (entry.apgcode(), entry.samples())).collect()
     }

@@ -19,7 +19,7 @@ impl Int {
     pub(crate) fn count(&self) -> sparselife::Result<Count> {
         match u128::try_from(&self.0) {
             Ok(small) => Ok(small.into()),
-            // The value is huge or negative. The parser accepts the one and rejects the other.
+            // The parser accepts a value that is too large for `u128`, and rejects a negative one.
             Err(_) => Count::parse_with(&self.0.to_string(), &Limits::none()),
         }
     }

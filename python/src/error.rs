@@ -78,14 +78,15 @@ fn to_exception(error: &Error, cause: String) -> PyErr {
     }
 }
 
-/// Appends to `message` the Python keyword that applies `remedy`. The advice also names the calls
-/// that take the keyword, because the same message can come from a call that does not.
+/// Appends to `message` advice on which keyword argument applies `remedy`. The advice also names
+/// the calls that take that argument, because the same message can come from a call that does not.
 pub(crate) fn with_advice(message: String, remedy: Option<Remedy>) -> String {
     let advice = match remedy {
         Some(Remedy::Reading) => {
             r#"`Pattern` and `Pattern.open` take `read_as="grid"` or `"coordinates"`"#
         }
         Some(Remedy::RuleFolder) => "pass `rules=` to a `Pattern` to name the folders to search",
+        // A `Map` is a rectangle of X and O marks, which a file may write with other characters.
         Some(Remedy::Marks) => "`capture` and `Map.open` take `marks=`, with the mark for X first",
         Some(Remedy::Pick) => "`Pattern.open` takes `pick=`, and `read_all` gives every pattern",
         _ => return message,

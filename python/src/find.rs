@@ -23,8 +23,9 @@ pub(crate) struct Matches {
 
 #[pymethods]
 impl Matches {
-    /// Runs the search. `dead` holds extra cells that must be dead in a match, and `leeway` is the
-    /// arguments `(any_orientation, any_phase, loose)` of Python's `find`.
+    /// Runs the search. `dead` holds extra cells that must be dead in a match. `leeway` packs three
+    /// arguments of Python's `find`: `(any_orientation, any_phase, loose)`. `loose` lets other live
+    /// cells touch a match.
     #[new]
     fn new(
         py: Python<'_>,

@@ -90,6 +90,7 @@ pub(crate) fn run_on_worker<T: Send>(
     budget: Budget,
     job: impl FnOnce(Budget) -> sparselife::Result<T> + Send,
 ) -> Result<T> {
+    // The job's memory cap does not count the cached universes, so trim them before a long job.
     universe_cache::shrink_to_limit();
     let token = CancelToken::new();
     let budget = budget.cancel_on(token.clone());
@@ -121,7 +122,7 @@ pub(crate) fn run_on_worker<T: Send>(
 
 /// Runs `job`, and converts a panic to a `RuntimeError`.
 ///
-/// The library should never panic. If it does, PyO3 would raise an exception that
+/// The library should never panic. Left to PyO3, a panic would become an exception that
 /// `except Exception` does not catch.
 fn catch_panic<T>(job: impl FnOnce() -> T) -> PyResult<T> {
     catch_unwind(AssertUnwindSafe(job)).map_err(|_| panic_error())

@@ -1,4 +1,4 @@
-//! A lock that allows one call at a time on a mutable value, such as a universe or a map.
+//! A lock that allows one call at a time on a mutable Python object, such as a `Universe`.
 
 use std::sync::{Mutex, MutexGuard};
 
@@ -19,8 +19,8 @@ impl<T> NonBlockingLock<T> {
 
     /// Locks the value, or returns a `RuntimeError` if it is already locked.
     ///
-    /// Waiting could hang forever. The holder may be the call that the current signal handler
-    /// interrupted, or a thread that does not exist in this process after a fork.
+    /// Waiting could hang forever. This call may come from a signal handler that interrupted the
+    /// lock's holder. After a fork, the holder may be a thread that does not exist in this process.
     pub(crate) fn acquire(&self) -> PyResult<MutexGuard<'_, T>> {
         self.value.try_lock().map_err(|_| {
             PyRuntimeError::new_err(format!("the {} is in use by another call", self.name))

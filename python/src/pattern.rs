@@ -20,12 +20,13 @@ use crate::lock::NonBlockingLock;
 use crate::rule::Rule;
 use crate::universe_cache::CacheHandle;
 
-/// A library pattern with its metadata. Equality and hashing use [`Pattern::comparison_key`].
+/// A `sparselife::Pattern` and its metadata. Equality and hashing use [`Pattern::comparison_key`].
 #[pyclass(frozen, eq, hash, module = "sparselife._native")]
 pub(crate) struct Pattern {
     pub(crate) value: sparselife::Pattern,
     pub(crate) metadata: Metadata,
-    /// The handle of the cached universe that produced this pattern, if a universe did.
+    /// The handle of the cached universe that produced this pattern, if a universe did. With it,
+    /// advancing the pattern further can reuse that universe.
     pub(crate) cache_handle: Option<CacheHandle>,
 }
 
@@ -119,14 +120,14 @@ impl Pattern {
         Limits::new().get(Limit::Cells)
     }
 
-    /// Restores a pattern from the state of a pickle. A pickle is trusted, so no limits apply: any
-    /// pattern that could be built can be pickled and restored.
+    /// Restores a pattern from the bytes that `store` returned for a pickle. A pickle is trusted,
+    /// so no limits apply: any pattern that could be built can be pickled and restored.
     #[staticmethod]
     fn load(py: Python<'_>, stored: &[u8]) -> Result<Self> {
         run_without_gil(py, || Document::read_with(stored, &Limits::none()).map(Self::from))
     }
 
-    /// Returns the state for a pickle, which is JSON.
+    /// Returns the pattern and its metadata as JSON, to be stored in a pickle.
     fn store(&self, py: Python<'_>) -> Result<Vec<u8>> {
         self.encode(py, Format::Json, &Limits::none())
     }
@@ -270,8 +271,9 @@ impl Pattern {
 }
 
 impl Pattern {
-    /// Returns the pattern with its generation replaced by 1 if the background is alive, and by 0
-    /// otherwise. The generation then affects equality only through the background.
+    /// Returns the pattern with its generation replaced by 1 if the background (empty space) is
+    /// alive, as it can be under a B0 rule, and by 0 otherwise. The generation then affects
+    /// equality only through the background.
     fn comparison_key(&self) -> sparselife::Pattern {
         let is_alive = self.value.rule().has_live_background(self.value.generation());
         self.value.with_generation(u64::from(is_alive))

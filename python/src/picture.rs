@@ -11,7 +11,8 @@ use crate::error::Result;
 use crate::gil::run_interruptible;
 use crate::pattern::Pattern;
 
-/// `(size in pixels, zoom, region to show)`. Any that is `None` is chosen to fit the pattern.
+/// `(size in pixels, zoom, region to show)`, where a cell is 2^zoom pixels wide. Any that is `None`
+/// is chosen to fit the pattern.
 type View = (Option<(u32, u32)>, Option<i16>, Option<Corners>);
 
 /// `(light theme, shading, generation counter, ignore escaped ships)`.

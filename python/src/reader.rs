@@ -29,7 +29,7 @@ pub(crate) struct Reader(sparselife::Reader);
 #[pymethods]
 impl Reader {
     /// `rule` overrides the rule in the input, `folders` are searched for rule files, and `reading`
-    /// is Python's `read_as`.
+    /// (`read_as` in Python) says whether ambiguous text is a grid or a list of coordinates.
     #[new]
     fn new(
         rule: Option<GivenRule<'_>>,
@@ -109,8 +109,8 @@ impl Collection {
     }
 }
 
-/// Returns the pattern and the warnings of `document`. Returns an error if the file means something
-/// other than its cells, as when it has a script that adds more.
+/// Returns the pattern and the warnings of `document`. Returns an error if running its cells
+/// would not give what the file describes, as when the file has a script that adds more cells.
 fn pattern_and_warnings(document: Document) -> sparselife::Result<PatternAndWarnings> {
     document.check_runnable()?;
     let warnings = warning_messages(document.warnings());

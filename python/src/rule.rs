@@ -1,4 +1,5 @@
-//! Exposes rules, and the lookup of rule tables by name.
+//! Exposes rules to Python, and looks them up by name. A *rule table* is a rule that a `.rule` file
+//! defines.
 
 use std::path::PathBuf;
 
@@ -50,6 +51,8 @@ impl Rule {
         Self(self.0.without_grid())
     }
 
+    /// Returns the two-state rule that a History or Super rule extends. Any other rule is
+    /// unchanged.
     fn without_markings(&self) -> Self {
         Self(self.0.without_markings())
     }

@@ -16,7 +16,8 @@ use crate::rule::Rule;
 #[pyclass(frozen, module = "sparselife._native")]
 pub(crate) struct Universe {
     universe: NonBlockingLock<sparselife::Universe>,
-    /// The memory cap. Each run adds its own deadline and cancel token to a copy of this budget.
+    /// A budget with only the memory cap. Each run adds its own deadline and cancel token to a
+    /// copy.
     budget: Budget,
     /// The metadata of the initial pattern, which every snapshot gets.
     metadata: Metadata,
@@ -54,7 +55,8 @@ impl Universe {
 
     fn advance(&self, py: Python<'_>, generations: Int, timeout: Option<f64>) -> Result<()> {
         let universe = &mut *self.universe.acquire()?;
-        // The closure may be called twice. With a fixed target, the second call resumes the first.
+        // `run_interruptible` may stop the closure and call it again. The target is computed only
+        // once, so that the second call resumes where the first stopped.
         let target = universe.generation() + generations.count()?;
         run_interruptible(py, self.budget.clone(), timeout, |budget| {
             universe.set_budget(budget);

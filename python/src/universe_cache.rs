@@ -3,7 +3,7 @@
 //! A universe memoizes results as it runs, so a loop of `p = p.advanced(n)` is many times faster if
 //! each call continues with the previous call's universe. The resulting pattern holds only a
 //! [`CacheHandle`]. The cache owns the universes, so that their total memory is bounded however
-//! many patterns are alive.
+//! many patterns exist.
 //!
 //! A cache miss costs only time, so no function here waits for the lock. Waiting could hang: after
 //! a fork, the thread that holds the lock may not exist in the child process.
@@ -17,8 +17,8 @@ use sparselife::Universe;
 /// each other's universes.
 const MAX_CACHED_UNIVERSES: usize = 4;
 
-/// The total memory that cached universes may use while another long call runs. Between calls, a
-/// single universe that belongs to a loop may be larger.
+/// The total memory that cached universes may use while any long call into the library runs.
+/// Between calls, a single universe may exceed this if it comes from a loop of `advanced` calls.
 const MAX_CACHE_BYTES: u64 = 64 << 20;
 
 /// The cached universes, oldest first, each with the ID of its handle.
@@ -31,8 +31,8 @@ impl CacheHandle {
     /// Adds `universe` to the cache, evicting older ones if necessary.
     ///
     /// `is_in_a_loop` is true if the pattern that was advanced was itself a result of `advanced`.
-    /// Only then is a universe over [`MAX_CACHE_BYTES`] cached, so that a single call leaves little
-    /// memory in use.
+    /// Only then is a universe over [`MAX_CACHE_BYTES`] cached, so that a call outside a loop
+    /// leaves little memory in use.
     pub(crate) fn new(universe: Universe, is_in_a_loop: bool) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);

@@ -5,8 +5,8 @@
 //! *marked* rules) annotate cells. They are removed before an analysis, and put back in the
 //! patterns that it returns.
 //!
-//! The helpers take a word such as `"settled"`, which names the analysis in an error message: "a
-//! pattern cannot be settled".
+//! The helpers take an `action`, a word such as `"settled"` that names the analysis in an error
+//! message: "a pattern cannot be settled".
 
 use super::report::{Ash, Identity, Outcome};
 use super::settings::AnalysisSettings;
@@ -20,7 +20,7 @@ use crate::rule::Rule;
 /// Describes, identifies, settles, explains and splits patterns, within limits that you set. Many
 /// threads can share one analyzer.
 ///
-/// Every analysis works under two-state rules. History and Super rules add *markings*, which are
+/// Two-state rules support every analysis. So do History and Super rules, which add *markings*:
 /// extra states that annotate cells. An analysis examines only the live cells, but the patterns
 /// that it returns have their markings. A boundary cell (state 6) is an error, because it would
 /// change how the live cells evolve.
@@ -142,8 +142,9 @@ impl Analyzer {
     }
 
     /// Checks whether `pattern` repeats after `period` generations. If so, finds its least period,
-    /// which divides `period`. This takes only a few long jumps, so it suits engineered patterns
-    /// whose period is known. The limits on generations and growth do not apply.
+    /// which divides `period`. This advances the pattern only a few times, by many generations at
+    /// once, so it suits engineered patterns whose period is known. The limits on generations and
+    /// growth do not apply.
     ///
     /// A pattern that does not repeat after `period` gives [`Identity::Undecided`], with
     /// [`Cutoff::Period`](super::Cutoff::Period).

@@ -55,13 +55,14 @@ impl Isometry {
 
 /// Takes an object's phases one by one, and builds its apgcode from the best encoding.
 pub(super) struct ApgcodeEncoder<'a> {
+    /// The rule's transition table for each generation.
     schedule: &'a RuleSchedule,
     /// The orientations in which each phase is encoded.
     isometries: &'a [Isometry],
     /// The best encoding so far, or empty if there is none yet.
     best: Vec<u8>,
-    /// Whether every phase so far is small and steps as it would in Life, so that the object's
-    /// common name in Life applies.
+    /// Whether every phase so far has at most [`MAX_NAMED_POPULATION`] cells and steps as it would
+    /// in Life, so that the object's common name in Life applies.
     acts_as_in_life: bool,
     /// A reused buffer for the encoding that is being built.
     encoding: Vec<u8>,
@@ -83,8 +84,8 @@ impl<'a> ApgcodeEncoder<'a> {
     }
 
     /// Encodes `phase`, the object's cells at `time`, in each orientation, and keeps the best
-    /// result. Skips a phase that is too large. Under a B0 rule that alternates between two tables,
-    /// it also skips the phases in odd generations.
+    /// result. Skips a phase that is too large. If the rule alternates between two tables, as one
+    /// with B0 (birth with no live neighbors) may, it also skips the phases in odd generations.
     pub(super) fn add_phase(
         &mut self,
         phase: &[Point],

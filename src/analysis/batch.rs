@@ -1,4 +1,5 @@
-//! Runs many patterns in parallel until each has settled, and returns the results in order.
+//! Runs many patterns in parallel until each has *settled* into still lifes, oscillators and
+//! spaceships. The results come in the order of the patterns.
 
 use super::settings::AnalysisSettings;
 use super::{Analyzer, Outcome};

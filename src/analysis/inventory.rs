@@ -1,9 +1,9 @@
 //! Lists the objects in the current generation of a pattern, even if they will later collide.
 //!
 //! An object is a part that stays independent of all other cells for a while, and repeats when it
-//! is run alone. A quick *search for ash* comes first, which succeeds if the whole pattern consists
-//! of objects that never interact. Several passes over the cells that are not yet in an object
-//! follow. Each pass requires independence for fewer generations than the last. The final pass
+//! is run alone. A quick *search for ash* comes first, which succeeds if the whole pattern is ash:
+//! objects that never interact. Then come several passes over the cells that are not yet in an
+//! object. Each pass requires independence for fewer generations than the last. The final pass
 //! tries each *island* (a set of cells that touch) by itself, which finds gliders that are about to
 //! collide.
 //!
@@ -100,7 +100,7 @@ pub(super) fn list_objects(settings: &AnalysisSettings, pattern: &Pattern) -> Re
 /// cell is in no object, or if running the result forward does not give `pattern`.
 ///
 /// A generation number cannot be negative, so the result's number is that of `pattern`, plus 1 if
-/// `generations` is odd. That gives it the right parity.
+/// `generations` is odd. That gives it the right parity, on which a B0 rule's steps may depend.
 pub(super) fn rewind(
     settings: &AnalysisSettings,
     pattern: &Pattern,
@@ -153,6 +153,7 @@ fn divide(
     if let Some(ProvedScene { scene, until: None }) =
         find_scene(&rest, 0, ASH_RETRY_GENERATIONS, schedule, effort)?
     {
+        // The objects count time from the scene's epoch, so for them time 0 is `-scene.epoch`.
         let parts = scene.objects.iter().map(|object| object.cells_at(-scene.epoch).collect());
         rest = claim(rest, parts.collect(), &mut orbits, &mut objects, effort)?;
     }

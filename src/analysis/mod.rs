@@ -1,7 +1,8 @@
 //! Determines what a pattern is, and what becomes of it.
 //!
 //! An *object* is a still life, an oscillator or a spaceship. *Ash* is the set of objects that is
-//! left when a pattern has settled.
+//! left when a pattern has settled. An *apgcode* is an object's standard name, such as `xq4_153`
+//! for the glider.
 //!
 //! - [`describe()`] classifies any pattern, by choosing among the analyses below. Start here.
 //! - [`identify()`] finds the period of a whole pattern, and names it as one object.
@@ -11,7 +12,7 @@
 //! - [`components()`] splits a pattern into its connected parts.
 //!
 //! An [`Analyzer`] runs the same analyses under limits that you choose. A [`Search`] settles
-//! millions of random soups, and totals their ash in a [`Census`].
+//! millions of *soups* (small random patterns), and totals their ash in a [`Census`].
 //!
 //! ```
 //! use sparselife::analysis::{Outcome, settle};

@@ -109,7 +109,8 @@ impl Object {
     /// object on a finite grid also gets such a code, unless it would evolve in the same way on the
     /// plane.
     ///
-    /// The code is empty under Generations, Larger than Life and rule tables.
+    /// The code is empty for the multistate "Generations" rules, for Larger than Life and for rule
+    /// tables.
     pub fn apgcode(&self) -> &str {
         &self.apgcode
     }
@@ -122,7 +123,7 @@ impl Object {
 
 impl<'de> Deserialize<'de> for Object {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        /// The serialized form. Its name is looked up again, to get a `&'static str`.
+        /// The serialized form, in which `name` is an owned string.
         #[derive(Deserialize)]
         #[serde(rename = "Object")]
         struct SerializedObject {
@@ -133,6 +134,8 @@ impl<'de> Deserialize<'de> for Object {
         }
         let SerializedObject { apgcode, period, displacement, name } =
             SerializedObject::deserialize(deserializer)?;
+        // Look the name up again, to get a `&'static str`. An object that was saved without a name,
+        // such as one under another rule, still gets none.
         let name = name.and(name_of(&apgcode));
         Ok(Self { apgcode, period: period.get(), displacement, name })
     }

@@ -45,7 +45,8 @@ pub enum Identity {
         /// The generations until no cell is alive.
         generations: Count,
     },
-    /// No repeat was found within the limits. The pattern may yet repeat.
+    /// No repeat was found within the limits. The pattern may yet repeat, unless the cutoff is
+    /// [`Cutoff::Endless`].
     Undecided(Undecided),
 }
 
@@ -55,7 +56,8 @@ impl fmt::Display for Identity {
             Self::Periodic(object) => object.fmt(formatter),
             Self::Becomes { generations, object } => {
                 let time = counted(generations, "generation");
-                // An object with no apgcode prints as its kind, which needs an article.
+                // An object with no apgcode (the text that encodes its cells) prints as its kind,
+                // which needs an article.
                 let article = match object.kind() {
                     _ if !object.apgcode().is_empty() => "",
                     ObjectKind::Oscillator => "an ",

@@ -150,6 +150,7 @@ pub(super) fn width_plus_height(pattern: &Pattern) -> u64 {
 
 /// Builds the report for a run from `start` that gave up at the current generation of `universe`.
 pub(super) fn undecided(cutoff: Cutoff, start: &Pattern, universe: &Universe) -> Undecided {
+    // The universe began at `start`, so the subtraction cannot fail.
     let generations = universe.generation().checked_sub(&start.generation()).unwrap_or_default();
     Undecided { cutoff, generations, population: universe.population() }
 }

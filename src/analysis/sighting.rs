@@ -108,6 +108,7 @@ pub(super) fn sightings(
             by_orbit.insert(Rc::as_ptr(orbit), (object, orbit.canonical_phase()));
         }
         let (object, phase_zero) = &by_orbit[&Rc::as_ptr(orbit)];
+        // The object was in its orbit's first phase `age` generations before `epoch`.
         let time_in_orbit = age + time - epoch;
         effort.charge_memory(size_of::<Sighting>() + object.apgcode.len())?;
         sightings.push(Sighting {

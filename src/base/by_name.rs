@@ -1,8 +1,8 @@
 //! Hand-written equivalents of `#[derive(Deserialize)]` for simple structs, and for enums without
 //! data.
 //!
-//! A build with no features has only three such types, and compiling `serde_derive` for them would
-//! lengthen that build by a twelfth.
+//! With all its Cargo features off, the library has only three such types, and compiling
+//! `serde_derive` for them would lengthen that build by a twelfth.
 
 use std::fmt;
 use std::marker::PhantomData;

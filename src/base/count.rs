@@ -70,6 +70,7 @@ impl Count {
     /// Returns the nearest `f64`, for plots and progress bars. The result is infinite above about
     /// 10^308.
     pub fn to_f64_lossy(&self) -> f64 {
+        // `to_f64` returns an `Option` because its trait does. For a `BigUint` it is never `None`.
         self.0.to_f64().unwrap_or(f64::INFINITY)
     }
 

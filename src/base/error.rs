@@ -59,7 +59,7 @@ pub enum ErrorKind {
 pub enum Remedy {
     /// Choose a [`Reading`](crate::Reading), which says how to interpret an ambiguous file.
     Reading,
-    /// Specify the two marks that a map's file uses, as
+    /// Specify the two characters that a map for region capture uses in place of `X` and `O`, as
     /// [`Map::read_with_marks`](crate::capture::Map::read_with_marks) does.
     Marks,
     /// Give the [`Reader`](crate::Reader) the folder that contains the rule's file.

@@ -31,11 +31,11 @@ pub enum Limit {
     /// Decimal digits of a count or a coordinate.
     /// By default 1300.
     Digits,
-    /// Cells, when a pattern or a map is expanded into a list or a grid of them.
-    /// By default 2^28.
+    /// Cells, when a pattern or an X/O [map](crate::capture::Map) is expanded into a list or a grid
+    /// of them. By default 2^28.
     Cells,
-    /// Rectangles and runs in an X/O [map](crate::capture::Map), and in the sweep that captures it.
-    /// By default 2^24.
+    /// Rectangles and runs of cells in an X/O [map](crate::capture::Map), and in the search for its
+    /// enclosed regions. By default 2^24.
     Rects,
     /// Pixels of a picture, or of all the frames of an animation.
     /// By default 2^28.

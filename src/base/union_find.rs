@@ -1,5 +1,5 @@
-//! A union-find (disjoint-set) structure, used to find the connected components of a pattern or a
-//! map.
+//! A union-find (disjoint-set) structure, used to find connected components, such as the clusters
+//! of cells in a pattern.
 
 use crate::base::error::{Result, out_of_memory};
 

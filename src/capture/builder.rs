@@ -1,4 +1,5 @@
-//! Builds a map with an O background from a stream of X cells and rectangles.
+//! Builds a [`Map`], which is a rectangle of cells that are each X (a wall) or O (open ground).
+//! Every cell starts as O, and the caller adds the rectangles that are X.
 
 use super::map::{Map, require_inside};
 use super::mark::Mark;
@@ -20,7 +21,7 @@ impl<'a> MapBuilder<'a> {
         Self { map: Map::new(bounds, Mark::O), batch: Vec::new(), limits }
     }
 
-    /// Marks `rect` as X. Fails if `rect` is not inside the box, or the map exceeds
+    /// Marks `rect` as X. Fails if `rect` is not inside the map's bounds, or the map exceeds
     /// [`Limit::Rects`].
     #[inline]
     pub(super) fn push(&mut self, rect: Rect) -> Result<()> {

@@ -1,4 +1,5 @@
-//! Converts between maps and Life patterns. A live cell corresponds to an X.
+//! Converts between Life patterns and [`Map`]s, whose cells are each X (a wall) or O (open ground).
+//! A live cell corresponds to an X.
 //!
 //! A pattern's quadtree can describe huge solid areas and long lines. To turn those into single
 //! rectangles, the conversion first finds the nodes that are *striped*: all their columns are
@@ -91,7 +92,7 @@ impl Map {
 }
 
 /// Returns `[all columns are equal, all rows are equal]` for every node. The result is indexed by
-/// the level above the leaves, and then by node id.
+/// `level - LEAF_LEVEL`, and then by node id.
 fn find_stripes(tree: &Tree) -> Vec<Vec<[bool; 2]>> {
     let leaves = tree
         .leaves()
@@ -102,7 +103,7 @@ fn find_stripes(tree: &Tree) -> Vec<Vec<[bool; 2]>> {
     for level in LEAF_LEVEL + 1..=tree.root_level() {
         let below = &levels[levels.len() - 1];
         let nodes = tree.nodes(level).iter().map(|&[nw, ne, sw, se]| {
-            // Testing two opposite corners is enough, because the other two must equal them.
+            // Testing two opposite quadrants is enough, because the other two must equal them.
             let both = |axis: usize| below[nw as usize][axis] && below[se as usize][axis];
             [nw == ne && sw == se && both(0), nw == sw && ne == se && both(1)]
         });

@@ -291,6 +291,7 @@ impl Map {
         let mut rects = Vec::new();
         let mut runs = Vec::new();
         for y in self.bounds.top()..=self.bounds.bottom() {
+            // `u64::MAX` puts no limit on the number of runs.
             bitmap.list_runs(y, !self.background, u64::MAX, &mut runs);
             rects.extend(runs.iter().map(|run| run.in_rows(y, y)));
         }

@@ -139,6 +139,7 @@ impl<'de> de::Visitor<'de> for &MapLoader<'_> {
             "bounds" => fields.next_value().map(|rect| bounds = Some(rect)),
             "background" => fields.next_value().map(|mark| background = Some(mark)),
             "cells" => fields.next_value_seed(self.list::<Point>(bounds, &mut rects)),
+            // The only other field is `rects`.
             _ => fields.next_value_seed(self.list::<Rect>(bounds, &mut rects)),
         })?;
         let no_box =

@@ -1,4 +1,5 @@
-//! Builds the quadtree of a map's X cells, for converting a map to a Life pattern.
+//! Converts a map to the quadtree of a Life pattern. A [`Map`] is a rectangle of cells that are
+//! each marked X or O, and its X cells become the live cells.
 
 use super::bitmap::Bitmap;
 use super::map::{Map, MapStorage};
@@ -6,8 +7,8 @@ use super::mark::Mark;
 use crate::base::{Allowance, HashMap, Limit, Limits, Result};
 use crate::pattern::tree::{EMPTY, LEAF_LEVEL, NodeId, Tree, TreeBuilder};
 
-/// The smallest level whose root covers all `i64` coordinates. Level 64 is not enough: a quadtree's
-/// rows are offset by one, so it would miss the row `i64::MIN`.
+/// The smallest level whose root covers all `i64` coordinates. Level 64 is not enough: as in
+/// macrocell files, a root's south half starts at y = 1, so it would miss the row `i64::MIN`.
 const ROOT_LEVEL: u32 = 65;
 
 /// Returns a quadtree whose live cells are the X cells of `map`.
@@ -86,9 +87,9 @@ fn clip<T: Copy + Into<i128>>(
 /// Builds a quadtree from rectangles that do not overlap.
 struct RectTreeBuilder<'a> {
     builder: TreeBuilder,
-    /// A cache of the *striped* nodes, in which every rectangle spans the full width or the full
-    /// height. Such a node repeats all along the side of a long rectangle. The key is the level and
-    /// the rectangles.
+    /// A cache of the *striped* nodes, in which every rectangle spans the node's full width or full
+    /// height. The same such node occurs many times along the side of a long rectangle. The key is
+    /// the level and the rectangles.
     stripes: HashMap<(u32, Vec<Spans<u64>>), NodeId>,
     /// The size of `stripes`, measured in rectangles. It counts against [`Limit::Rects`].
     cached_rects: u64,

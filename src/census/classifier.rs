@@ -8,7 +8,7 @@
 //! - If the prover keeps failing, the general but slow [`settle`] is run, at most once for a soup.
 //! - At generation 2,016, and at each doubling of that, there is a *growth test*, which tries to
 //!   prove that the soup is a set of guns or puffers with ash around them.
-//! - A soup is undecided if it passes [`MAX_POPULATION`], reaches [`MAX_GENERATIONS`], or behaves
+//! - A soup is undecided if it exceeds [`MAX_POPULATION`], reaches [`MAX_GENERATIONS`], or behaves
 //!   like a replicator, which spreads fast while its population sometimes drops sharply.
 //!
 //! Every decision depends only on the soup's own cells and generation, so an outcome never depends
@@ -174,7 +174,8 @@ pub(super) struct SoupClassifier<'a> {
     clusters: Clusters,
     /// The worker's results. It also assigns the ids by which outcomes refer to kinds of object.
     pub(super) tally: SoupTally,
-    /// The worker's meter, and the limit on the cells that the current proof may step.
+    /// Counts the worker's work against the budget, and limits the cells that the current proof may
+    /// step.
     pub(super) effort: EffortTracker<'a>,
 }
 
@@ -195,7 +196,8 @@ impl<'a> SoupClassifier<'a> {
     }
 
     /// Clears the tally and the prover's caches if they hold more than [`MAX_KINDS`] kinds of
-    /// object. Every soup in the tally must have been submitted.
+    /// object. The tally's results are lost, so they must already have been submitted to the
+    /// census.
     pub(super) fn limit_kinds(&mut self) {
         if self.tally.entries.len() > MAX_KINDS {
             // The prover's caches hold ids from the tally, so the two must be cleared together.
@@ -223,7 +225,8 @@ impl<'a> SoupClassifier<'a> {
         let is_growth_test =
             time.is_multiple_of(FIRST_GROWTH_TEST) && (time / FIRST_GROWTH_TEST).is_power_of_two();
         // Until the late growth tests, a soup whose population does not repeat is most likely still
-        // chaotic, and an ash proof would be a costly failure.
+        // chaotic, and an ash proof would be a costly failure. A soup is *asleep* if its cells,
+        // apart from escaped ships, are already known to repeat.
         let is_late_growth_test = is_growth_test && time >= LATE_GROWTH_TEST;
         if time >= record.next_proof_time
             && (is_late_growth_test || soup.is_asleep() || (is_check && record.seems_settled()))
@@ -253,7 +256,8 @@ impl<'a> SoupClassifier<'a> {
                 let settled_by = record.initial_generations + settled_time;
                 return Ok(Some(SoupOutcome::Settled { objects, settled_by }));
             }
-            // Two objects may meet well before the generation limit, so run the soup until then.
+            // Two objects may meet in `wait` generations. That is well before the generation limit,
+            // so run the soup until they do.
             ProofResult::Encounter(wait) if wait < i128::from(MAX_GENERATIONS - time) / 2 => {
                 record.next_proof_time = time + wait as u64;
                 record.inconclusive_proofs = 0;

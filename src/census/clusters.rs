@@ -5,8 +5,9 @@
 //! that they share a neighbor. A *cluster* is a group of cells that are connected by being within
 //! reach. Different clusters cannot affect each other in the next generation.
 //!
-//! The cells come either as a list or straight from the strips of a board, which `super::boards`
-//! describes.
+//! The cells come either as a list or straight from a soup's *board*. A board is stored as vertical
+//! *strips* with one word for each row. The *margins* of a strip are copies of its neighbors'
+//! nearest columns. See `super::boards`.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;

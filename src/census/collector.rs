@@ -31,7 +31,7 @@ const MAX_TALLIES_PER_MEASUREMENT: u32 = 64;
 /// How long a search may keep measuring after it has timed out or been canceled.
 const GRACE_PERIOD: Duration = Duration::from_millis(100);
 
-/// A soup is nearly always detected as ash within this many generations after it settles.
+/// A worker nearly always notices that a soup has settled within this many generations.
 const DETECTION_DELAY: u64 = 240;
 
 /// Receives the tallies of all the workers of a search, and adds them to the census.

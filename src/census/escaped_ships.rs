@@ -1,5 +1,5 @@
-//! Finds the ships that are flying away from a soup, removes them from its board, and tracks them
-//! by arithmetic.
+//! Finds the ships that are flying away from a soup (a small random pattern), removes them from its
+//! board, and tracks them by arithmetic.
 //!
 //! Many soups emit gliders, which would soon reach the edge of the fixed-size board. A ship that is
 //! alone moves predictably, so it does not need to be stepped. An escaped ship is *safe* for some
@@ -260,7 +260,8 @@ impl OffBoardShips {
         self.safe_until = time;
         while let Some(bounds) = outline.bounds() {
             // If everything is safe for two rounds, the next update can be skipped. The safe area
-            // already allows for one round of growth.
+            // is the square in which a board's cells must start a round, so it already allows for
+            // one round of growth.
             if self.ships.iter().all(|escaped| escaped.is_safe_from(bounds, time, TWO_ROUNDS))
                 && SoupBoards::safe_area()
                     .contains_rect(bounds.grown(TWO_ROUNDS - SoupBoards::ROUND_GENERATIONS))
@@ -329,6 +330,7 @@ mod tests {
         let budget = Budget::new();
         let schedule = RuleSchedule::new(&Pattern::default())?;
         let mut boards = SoupBoards::new(&reference.rule(), &Meter::new(&budget))?;
+        // The index of the board is arbitrary.
         let board = 2;
         let time = 0;
         boards.add_cells(board, &cells);

@@ -1,4 +1,5 @@
-//! The serialized form of a census, which is also its JSON file format.
+//! The serialized form of a census, which is also its JSON file format. A *census* counts the
+//! objects that *soups* (numbered starting patterns, usually random) leave behind.
 //!
 //! The form has three fields: `version`, `census` and `checksum`. A corrupted count would look as
 //! plausible as a correct one, so `checksum` holds the first 8 bytes of a SHA-256 hash of `census`,
@@ -10,8 +11,9 @@
 //! 2. From a seed, whose hash fills each row of a soup from right to left.
 //! 3. From the user's own patterns.
 //!
-//! Most rules use version 1, so release 1 of this crate can still read their files. That release
-//! rejects the other versions, which it would misread.
+//! Version 2 is only for rules that may differ from their mirror image. Most rules use version 1,
+//! so release 1 of this crate can still read their files. That release rejects the other versions,
+//! which it would misread.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -70,7 +72,7 @@ struct Contents {
     /// The soups that have been run: for each range, its first number and the number after its
     /// last.
     ranges: Vec<[Count; 2]>,
-    /// The entry for each kind of object, by apgcode.
+    /// The entry for each kind of object, by apgcode (a code such as `xs4_33`, for the block).
     objects: BTreeMap<String, StoredEntry>,
     /// The numbers of the soups that could not be proved to settle or to grow linearly.
     undecided: Vec<Count>,
@@ -115,6 +117,7 @@ impl Contents {
             _ => version.to_string().into_bytes(),
         };
         write_json(self, &mut hashed)?;
+        // The newline that `write_json` adds is not hashed.
         let hash = Sha256::digest(hashed.trim_ascii_end());
         Ok(hash[..8].iter().map(|byte| format!("{byte:02x}")).collect())
     }

@@ -199,6 +199,7 @@ impl Census {
     /// If the rule has more than two states, or its grid is bounded.
     pub fn new(rule: Rule, symmetry: Symmetry, seed: impl Into<String>) -> Result<Self> {
         rule.require_two_states("a census")?;
+        // "settled" completes the error message "a pattern cannot be ...".
         require_unbounded(&rule, "settled")?;
         let order = BitOrder::of(&rule);
         // A census file stores only the rule's text. The name of a rule table could be mistaken for
@@ -207,8 +208,9 @@ impl Census {
     }
 
     /// Creates an empty census of the caller's own patterns, for [`Search::run_patterns`]. The
-    /// other methods call these patterns soups too. Under History and Super, only the live cells
-    /// are counted, so the census has the underlying two-state rule.
+    /// other methods call these patterns soups too. A History or Super rule extends a two-state
+    /// rule with states that mark cells. Only the live cells are counted, so the census has that
+    /// two-state rule.
     ///
     /// `name` identifies the set of patterns, and takes the place of the seed: two censuses can be
     /// merged, or one saved over the other, only if their names are equal. So under one name, a
@@ -295,6 +297,7 @@ impl Census {
     /// Returns the live cells of `pattern` as a two-state pattern, or the error that
     /// [`check_pattern`](Self::check_pattern) describes.
     fn cells_to_count(&self, pattern: &Pattern) -> Result<Pattern> {
+        // "counted" is the verb for the error message.
         let live = pattern.without_markings("counted")?;
         if live.rule().in_notation() != self.spec.rule {
             let cause = format!(

@@ -1,7 +1,8 @@
 //! Saves a census to a file that other searches may be saving to as well.
 //!
 //! A save takes a lock, reads the census in the file, and replaces it only with a census that
-//! includes all of its soups. So no save can lose the soups of another.
+//! includes all of its soups. So no save can lose the soups of another. The [parent module](super)
+//! explains soups, and how they are numbered and made from a seed.
 
 use std::fs::{self, File, OpenOptions};
 use std::io;
@@ -38,32 +39,35 @@ impl Census {
     }
 
     /// Returns whether the objects of `part` are consistent with this census, given that this
-    /// census has all of its soup numbers.
+    /// census has every soup number that `part` has.
     ///
-    /// That always holds for seeded soups, because the seed determines them. But a user may give
-    /// the same name to different patterns by mistake.
+    /// That always holds for seeded soups, because the seed determines them. But in a [census of
+    /// patterns](Census::of_patterns), the user supplies the soups, and may by mistake give two
+    /// different sets of them the same name.
     fn could_include(&self, part: &Self) -> bool {
         if self.is_seeded() || part.soups() == 0 {
             return true;
         }
         let is_included = |entry: &CensusEntry| {
             self.entries.get(&entry.apgcode).is_some_and(|own| {
-                // Only the lowest samples are kept, so a later one may have been dropped.
+                // An entry keeps only the lowest numbers of the soups that held its object, so a
+                // higher number may have been dropped.
                 let has_sample =
                     |soup| own.samples.contains(soup) || own.samples.last() < Some(soup);
                 own.count >= entry.count && entry.samples.iter().all(has_sample)
             })
         };
-        // Censuses of the same soups must be equal. Otherwise `part` has fewer soups, and its
-        // objects must be among these.
+        // Censuses of the same soups must be equal. If `part` has fewer soups, its objects must be
+        // among those of `self`.
         self == part || (self.done != part.done && part.entries.values().all(is_included))
     }
 
     /// Returns the census of the soups that are in `self` or in `other`. `earlier` is an earlier
     /// state of `self`.
     ///
-    /// Counts are totals and cannot be split by soup. So this fails unless the two censuses have in
-    /// common no soups, all the soups of one of them, or exactly the soups of `earlier`.
+    /// Counts are totals and cannot be split by soup. So this fails unless the soups that the two
+    /// censuses share are none at all, all the soups of one census, or exactly the soups of
+    /// `earlier`.
     fn union(&self, other: &Self, earlier: &Self) -> Result<Self> {
         self.spec.require_same(&other.spec)?;
         let common = self.done.intersection(&other.done);
@@ -95,7 +99,8 @@ impl Census {
     /// Returns what this census has gained since it was `earlier`, for merging into a census that
     /// already has the soups of `earlier`.
     fn added_since(&self, earlier: &Self) -> Self {
-        // The samples and the lifespans can stay, because a merge ignores duplicates among them.
+        // Only the counts are subtracted. The sample soups and the lifespans can stay, because a
+        // merge ignores duplicates among them.
         let mut added = Self { done: self.done.difference(&earlier.done), ..self.clone() };
         for (apgcode, entry) in &mut added.entries {
             entry.count = entry.count.saturating_sub(earlier.count(apgcode));

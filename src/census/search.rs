@@ -1,7 +1,7 @@
 //! [`Search`], the public entry point for running soups and adding them to a census.
 //!
 //! This file checks the request, chooses the number of threads, and starts a worker on each. The
-//! parent module explains the whole algorithm.
+//! parent module defines soups, seeds and ash, and explains the whole algorithm.
 
 use std::fmt;
 use std::ops::Range;
@@ -18,11 +18,12 @@ use crate::base::{Budget, Error, ErrorKind, Meter, Result, StopReason, Stopwatch
 use crate::engine::{Engine, Threads, for_each};
 use crate::pattern::Pattern;
 
-/// A seeded search runs this many soups first, to detect a rule under which soups explode.
+/// [`Search::run`] runs this many soups first, to detect a rule under which soups explode.
 const TRIAL_SOUPS: u64 = 32;
 
-/// The caller's patterns are read and run in chunks. A chunk ends when it has this many patterns,
-/// when their quadtrees have this many nodes, or when reading it has taken this long.
+/// The patterns that are passed to [`Search::run_patterns`] are read and run in chunks. A chunk
+/// ends at the first of these three limits: on its patterns, on the nodes of their quadtrees, and
+/// on the time spent reading it.
 ///
 /// The workers start afresh for each chunk, so smaller chunks would be slower. With larger chunks,
 /// an interruption would leave more patterns read but not counted.
@@ -37,7 +38,8 @@ const READ_PATTERN_WORK: Work = 10_000;
 const MIN_BYTES_PER_THREAD: u64 = 16 << 20;
 
 /// Each thread's share of the memory cap is split into this many parts, because a call to `settle`
-/// may hold two universes and its own tables at once. The thread's boards are small in comparison.
+/// may hold two universes and its own tables at once. The thread's `SoupBoards`, on which it first
+/// runs the soups, are small in comparison.
 const PARTS_PER_THREAD: u64 = 3;
 
 /// Runs soups on all cores, and adds the objects that they leave to a [`Census`].
@@ -275,8 +277,8 @@ fn take_chunk(
     Ok(())
 }
 
-/// Returns the analysis settings for a worker. Their limits are high enough for `settle` to follow
-/// any soup that a worker has proved to settle.
+/// Returns the analysis settings for a worker. Their limits are high enough that `settle` can
+/// finish on any soup that a worker has already proved to settle.
 fn worker_settings(budget: Budget) -> AnalysisSettings {
     let defaults = AnalysisSettings::new();
     let engines = defaults.engines.clone().engine(Engine::Tiles).threads(1);

@@ -1,5 +1,6 @@
-//! Supplies the starting cells of each soup of a census search, by the soup's number. The cells
-//! come from the census's seed, or from a pattern that the caller gave.
+//! Supplies the cells of each *soup* (starting pattern) of a census search, by the soup's number.
+//! In a *seeded* search the cells are generated from the census's seed. Otherwise they come from a
+//! pattern that the caller gave.
 
 use super::SoupSpec;
 use super::classifier::MAX_POPULATION;
@@ -7,8 +8,8 @@ use crate::analysis::settings::AnalysisSettings;
 use crate::base::{Count, Point, Rect, Result};
 use crate::pattern::Pattern;
 
-/// A given pattern that is wider or taller than this is not run, and is recorded as undecided. That
-/// keeps every position well within `i64`.
+/// A given pattern that is wider or taller than this is not run, and its outcome is recorded as
+/// undecided. That keeps every position well within `i64`.
 const MAX_PATTERN_SIDE: u64 = 1 << 40;
 
 /// Looks up or generates the soup for each number.
@@ -51,8 +52,8 @@ impl SoupSource<'_> {
         Ok(moved.map_or_else(|| pattern.clone(), |(moved_pattern, _old_bounds)| moved_pattern))
     }
 
-    /// Returns the rows of a soup if it is a plain 16x16 square made from the seed. Rows are much
-    /// faster to make and to put on a board than a list of cells.
+    /// Returns the rows of a soup if it is a 16x16 square made from the seed, with no symmetry.
+    /// Rows are much faster to make and to put on a board than a list of cells.
     pub(super) fn square_rows(&self, soup: u64) -> Option<[u16; 16]> {
         let spec = self.spec;
         if !self.given.is_empty() {

@@ -73,8 +73,9 @@ impl BitOrder {
             rule.next_state(&cells, ignored_work) == rule.next_state(&mirrored, ignored_work)
         };
         let is_symmetric = match rule.family() {
-            // In these families (`Marked` is History and Super), the higher states have the same
-            // symmetry as states 0 and 1.
+            // These families may have more than two states: Generations has states for dying cells,
+            // and `Marked` (History and Super) has states that mark cells. Those states have the
+            // same symmetry as states 0 and 1.
             Family::TwoState(_) | Family::Generations { .. } | Family::Marked { .. } => {
                 (0..1 << 9).all(mirror_has_same_result)
             }
@@ -212,7 +213,8 @@ impl Symmetry {
                 cells.push(Point::new((bit & (width - 1)) as i64, (bit >> width.ilog2()) as i64));
             }),
             SoupLayout::Quadrants { mut fills, axes_between_cells } => {
-                // Catagolue keeps an older layout for these ids.
+                // For ids that start with `l_`, Catagolue keeps an older layout, which is not
+                // transposed.
                 if self.name == "C2_2" && id.starts_with("l_") {
                     fills[..2].fill(QuadrantFill::Plain);
                 }

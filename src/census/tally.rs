@@ -1,7 +1,8 @@
 //! The results that one worker of a census search has gathered since it last submitted them.
 //!
 //! Counting in a private tally means that workers seldom need the lock on the shared census. Each
-//! soup is identified by its number in the search, a `u64`.
+//! soup is identified by its number in the search, a `u64`. The [parent module](super) explains
+//! soups, ash, lifespans and apgcodes.
 
 use super::{Census, CensusEntry};
 use crate::analysis::object::Object;
@@ -17,7 +18,7 @@ pub(super) enum SoupOutcome {
     Settled { objects: Vec<KindId>, settled_by: u64 },
     /// The soup grows linearly. These are its guns and puffers, and the ash around them.
     Grows(Vec<KindId>),
-    /// The soup was proved neither to settle nor to grow linearly.
+    /// No proof was found that the soup settles, or that it grows linearly.
     Undecided,
 }
 

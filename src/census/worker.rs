@@ -146,6 +146,7 @@ impl SoupWorker<'_> {
     /// once.
     fn start_soup(&mut self, soup: u64, board: usize) -> Result<()> {
         self.classifier.effort.meter.spend(SOUP_WORK)?;
+        // The most common kind of soup is a small square, which is faster to load as rows of bits.
         if let Some(rows) = self.soups.square_rows(soup) {
             self.boards.set_center_square(board, rows);
             // The default `InitialCells` will do, since the record takes only its radius and its
@@ -155,6 +156,7 @@ impl SoupWorker<'_> {
             return Ok(());
         }
         let Some(initial) = self.soups.initial_cells(soup, self.settings)? else {
+            // The soup is too large to run at all.
             self.classifier.tally.add(soup, SoupOutcome::Undecided);
             return Ok(());
         };
@@ -176,7 +178,8 @@ impl SoupWorker<'_> {
         let Some((record, escaped_ships)) = &mut self.running_soups[board] else { return Ok(None) };
         record.time += SoupBoards::ROUND_GENERATIONS;
         let time = record.time as Time;
-        // Between the classifier's checks, most boards need no attention.
+        // Between the classifier's checks, a board needs attention only if its escaped ships may no
+        // longer be safe to keep off it, or if it is *asleep* (its cells are known to repeat).
         if !record.time.is_multiple_of(CHECK_INTERVAL)
             && escaped_ships.is_safe_at(time)
             && !boards.is_asleep(board)
@@ -219,6 +222,8 @@ impl SoupWorker<'_> {
         cells: Vec<Point>,
     ) -> Result<SoupOutcome> {
         let Self { soups, settings, classifier, .. } = self;
+        // The cells are from an even generation, so even a rule that steps differently in odd ones
+        // can start again from generation 0.
         let pattern = settings.pattern(soups.spec.rule.clone(), cells, Count::ZERO)?;
         let mut view = UniverseSoup { universe: settings.universe(&pattern)?, settings };
         loop {

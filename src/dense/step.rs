@@ -2,7 +2,8 @@
 //!
 //! The first pass marks each cell that changes as `DYING` or `BORN`. These values keep the old
 //! state readable for the neighbors that come later. The second pass turns the marks back into 0
-//! and 1. No code is shared with the sparse board, so that each can check the other.
+//! and 1. No code is shared with `SparseBoard`, the other simple engine, so that each can check the
+//! other.
 
 use std::ops::Range;
 
@@ -40,9 +41,10 @@ where
 /// Advances your own rows of 0 and 1 by one generation of any two-state rule, as [`step_in_place`]
 /// does for Life. If the rule has a grid, the rows must cover exactly that grid.
 ///
-/// The rows hold the actual states under every rule, and the cells beyond a wall are dead. So under
-/// B0, a dead cell with no live neighbor is born. A [`DenseBoard`](crate::DenseBoard) made from the
-/// same rows evolves in the same way.
+/// A 1 in the rows always means a live cell, and the cells beyond a wall (an edge that is not
+/// joined to another) are always dead. This holds even under a B0 rule, in which a dead cell with
+/// no live neighbor is born. A [`DenseBoard`](crate::DenseBoard) made from the same rows evolves in
+/// the same way.
 ///
 /// ```
 /// use sparselife::{Rule, step_in_place_with};

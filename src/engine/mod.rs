@@ -1,4 +1,4 @@
-//! The engines that advance a pattern, and [`Stepper`], the trait through which a universe drives
+//! The engines that advance a pattern, and [`Stepper`], the trait through which a `Universe` drives
 //! them.
 //!
 //! | Module | Contents |
@@ -14,8 +14,8 @@
 //! | `recurrence` | Recognizing a spaceship or an oscillator |
 //! | `slab`, `threads`, `pool` | Bulk memory and threads |
 //!
-//! StreamLife is built on HashLife, and `states` supplies HashLife with the leaves for more states.
-//! No other engine depends on another.
+//! StreamLife is built on HashLife, and `states` supplies the kinds of leaf with which HashLife
+//! runs rules of more than two states. No other engine depends on another.
 
 pub(crate) mod hashlife;
 pub(crate) mod kernel;
@@ -47,8 +47,8 @@ use crate::rule::State;
 pub(crate) struct Goal<'a> {
     /// The most generations to advance. It is at least 1.
     pub(crate) generations: &'a Count,
-    /// Whether the current generation is odd. Rules with B0 may step differently from odd and even
-    /// generations.
+    /// Whether the current generation is odd. Rules with B0 (birth with no live neighbors) may step
+    /// differently from odd and even generations.
     pub(crate) odd: bool,
     /// The work after which the engine should return at its next opportunity.
     pub(crate) work: Work,
@@ -69,7 +69,8 @@ pub(crate) enum CellsInPlace<'a> {
 /// An engine that holds a pattern and can advance it.
 pub(crate) trait Stepper: Send + Sync {
     /// Advances toward `goal`, and returns the generations completed. The result is 0 if the engine
-    /// paused within a long jump, which the next call resumes.
+    /// paused within a *jump*, in which HashLife advances many generations at once. The next call
+    /// resumes the jump.
     ///
     /// # Errors
     /// Fails if the budget runs out, or the engine cannot hold the new cells. The cells are then
@@ -105,7 +106,7 @@ pub(crate) trait Stepper: Send + Sync {
     fn bounds(&self) -> Option<Bounds>;
 
     /// Returns the number of cells in odd states, which are the live cells under History and Super
-    /// rules. The default suits an engine that runs neither kind of rule.
+    /// rules (see `rule::marked`). The default suits an engine that runs neither kind of rule.
     fn odd_state_population(&self) -> Count {
         self.population()
     }
@@ -169,8 +170,8 @@ pub(crate) trait Stepper: Send + Sync {
     }
 }
 
-/// Returns the vector instruction set for the kernel, or an error if `SPARSELIFE_KERNEL` has an
-/// unknown value.
+/// Returns the vector instruction set for the kernel, or an error if the environment variable
+/// `SPARSELIFE_KERNEL` has an unknown value.
 pub(crate) fn instruction_set() -> Result<Isa> {
     Isa::chosen().map_err(|cause| Error::new(ErrorKind::Invalid, cause))
 }

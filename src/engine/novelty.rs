@@ -1,6 +1,6 @@
 //! Estimates *novelty*: how often a tile engine advances a tile whose contents it has not seen
-//! recently, as a fraction of all the tiles that it advances. A *pass* is one sweep of the engine
-//! over its active tiles.
+//! recently, as a fraction of all the tiles that it advances. A *tile* is a small square of cells.
+//! In one *pass*, the engine advances every tile that it cannot skip.
 //!
 //! HashLife would have cached the results for the tiles that repeat, so the `auto` engine uses the
 //! novelty to decide whether to try HashLife. The estimate comes from hashing a sample of the tiles
@@ -55,7 +55,8 @@ impl NoveltyEstimator {
         }
         self.seen.resize(FINGERPRINTS, 0);
         let spacing = (visited.len() / TILES_PER_SAMPLE).next_power_of_two().max(MIN_ID_SPACING);
-        // Sample the tiles whose id is 1 modulo `spacing`, which is a power of two.
+        // Sample the tiles whose id is 1 modulo `spacing`, which is a power of two. The remainder
+        // is 1 and not 0 because the two-state engine's first real tile has id 1.
         for (_, rows) in visited.filter(|&(id, _)| id & (spacing - 1) == 1) {
             // Fold the rows into eight words, so that there is less to hash.
             let folded = rows.as_chunks::<8>().0.iter().fold([0u64; 8], |sum, words| {

@@ -22,7 +22,7 @@ pub(crate) struct Recurrence {
 pub(crate) struct RecurrenceLimits {
     /// The most generations to run.
     pub(crate) max_period: i64,
-    /// Only multiples of this count as periods. It is 2 if even and odd steps follow different
+    /// A period must be a multiple of this number. It is 2 if even and odd steps follow different
     /// rules, and otherwise 1.
     pub(crate) period_multiple: i64,
     /// The search gives up if the cluster grows to more cells than this.
@@ -116,7 +116,9 @@ mod tests {
 
     #[test]
     fn a_cluster_that_dies_or_settles_is_given_up_early() {
+        // Two cells die at once.
         assert_eq!(run("2o!", LIMITS), (None, 1));
+        // Three cells become a block, which is seen to have settled two steps later.
         assert_eq!(run("2o$o!", LIMITS), (None, 3));
     }
 }

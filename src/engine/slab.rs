@@ -132,6 +132,7 @@ impl<T: Zeroable> Slab<T> {
     /// happens.
     pub(super) fn bytes_touching(&self, len: usize) -> u64 {
         let bytes = self.resident_bytes(len);
+        // A slab counts as large here if doubling would take it to `MIN_MAP_BYTES`.
         let will_double = bytes >= MIN_MAP_BYTES as u64 / 2 && len > self.capacity / 4 * 3;
         if will_double { peak_bytes(bytes) } else { bytes }
     }
@@ -153,6 +154,7 @@ impl<T: Zeroable> Slab<T> {
     /// `len`. New capacity is zeroed.
     #[cold]
     fn set_capacity(&mut self, capacity: usize) -> Result<()> {
+        // Leave room to round the size up to a whole huge page.
         let bytes = capacity
             .checked_mul(size_of::<T>())
             .filter(|&bytes| bytes < isize::MAX as usize - HUGE_PAGE_BYTES);
@@ -270,6 +272,7 @@ mod tests {
             slab.truncate(len);
             assert!(slab.iter().map(|value| value[4]).eq(0..len as u32));
         }
+        // Seven values of 20 bytes remain, and are back on the heap.
         assert_eq!(slab.bytes(), 7 * 20);
     }
 

@@ -25,8 +25,8 @@ use crate::pattern::Pattern;
 use crate::pattern::tree::{Block, Tree};
 use crate::rule::{Family, TwoStateRule};
 
-/// The generations in one [`LaneWindow::advance`], and so the empty lines that the cells need on
-/// each side beforehand.
+/// The most generations in one [`LaneWindow::advance`]. The cells need this many empty rows or
+/// columns on each side beforehand.
 const MARGIN: usize = 2;
 
 /// The empty rows that a new window has above and below the cells, if they fit.
@@ -35,7 +35,7 @@ const SPARE_ROWS: usize = 5;
 /// The rows of the tallest window. With four lanes or eight, each lane gets an even number of them.
 const MAX_ROWS: usize = 96;
 
-/// The vectors that the tallest window needs with four lanes, which is the fewest.
+/// The vectors that the tallest window needs when a vector has four lanes, the fewest possible.
 const MAX_VECTORS: usize = MAX_ROWS / 4 + 2 * MARGIN;
 
 /// The most blocks of 8x8 cells that the starting pattern may span, across and down.
@@ -58,7 +58,7 @@ thread_local! {
 /// The result of advancing a pattern for as long as it stayed small.
 pub(crate) struct SmallRun {
     cells: FinalCells,
-    /// The generations completed, or `None` if all that were requested are complete.
+    /// The number of generations completed, or `None` if the run completed all that were requested.
     done: Option<u64>,
 }
 
@@ -66,7 +66,7 @@ pub(crate) struct SmallRun {
 ///
 /// Most results are a few blocks, which are stored inline and built into a quadtree only on demand.
 /// One thread can then run a pattern and another keep the result, with no allocation passing
-/// between them. Freeing memory from another thread would take longer than the run.
+/// between them. Freeing memory that another thread allocated would take longer than the run.
 #[expect(clippy::large_enum_variant, reason = "the large one is there to save an allocation")]
 enum FinalCells {
     Few { blocks: [Block; 16], count: usize },
@@ -128,8 +128,9 @@ struct SmallBoard {
     height: usize,
     /// The x coordinate of bit 0.
     left: i64,
-    /// The y coordinate of the first row, less one, so that each row of [`Block`]s starts at a
-    /// multiple of 8.
+    /// The y coordinate of the first row, minus 1. To match the macrocell format, rows of
+    /// [`Block`]s start at y = 1, 9, 17 and so on, so the offset makes them start at multiples of
+    /// 8.
     top: i64,
 }
 
@@ -200,7 +201,7 @@ impl SmallBoard {
         let Some(Extent { first_row, height, columns }) = self.extent() else { return };
         let first_column = self.left + i64::from(columns.trailing_zeros());
         let last_column = self.left + i64::from(columns.ilog2());
-        // The first of the remaining `rows`, counted as `top` is.
+        // The y coordinate of the first of the remaining `rows`, minus 1 like `self.top`.
         let mut y = self.top + first_row as i64;
         let mut rows = &self.rows[first_row..][..height];
         while !rows.is_empty() {
@@ -350,6 +351,7 @@ impl<L: Lanes> LaneWindow<L> {
                 // range.
                 let row = (lane * self.depth + index).wrapping_sub(rows_above);
                 let board_row = board.rows[first_row.wrapping_add(row).min(MAX_ROWS - 1)];
+                // A negative `shift` wraps around in the cast, which gives a rotation to the right.
                 *cells = if row < height { board_row.rotate_left(shift as u32) } else { 0 };
             }
             self.vectors[MARGIN + index] = vector;

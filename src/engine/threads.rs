@@ -10,7 +10,8 @@ use std::time::Duration;
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(not(feature = "threads"), expect(dead_code))]
 pub(crate) struct Threads {
-    /// The limit. `None` means the caller's own pool, or else all cores.
+    /// The limit. `None` means all threads of the rayon pool that the caller is running in, or all
+    /// cores if there is no such pool.
     max_threads: Option<usize>,
     /// The pool to use if `max_threads` is more than 1.
     #[cfg(feature = "threads")]
@@ -39,7 +40,8 @@ impl Threads {
                 None => Pool::default_pool(),
             };
             match pool {
-                // Entering the pool once keeps its threads awake between the job's many joins.
+                // Entering the pool once keeps its threads awake between the job's many calls to
+                // `rayon::join`.
                 Pool::Ambient => return rayon::scope(|_| job(rayon::current_num_threads())),
                 Pool::Dedicated(pool) => return pool.install(|| job(pool.current_num_threads())),
                 Pool::None => {}

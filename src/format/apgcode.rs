@@ -165,6 +165,7 @@ pub(super) fn is_notation(word: &str) -> bool {
 
 /// Decodes the cells of `code`, which is a slice of `line`.
 fn cells_of(code: &str, line: &Line<'_>, limits: &Limits) -> Result<Tree> {
+    // The caller has checked the prefix, so there is always a `_`.
     let (prefix, strips) = code.split_once('_').unwrap_or_default();
     if !prefix.starts_with(['x', 'X']) || strips.is_empty() {
         let cause =
@@ -203,6 +204,7 @@ fn cells_of(code: &str, line: &Line<'_>, limits: &Limits) -> Result<Tree> {
         }
     }
     if follows_y {
+        // The empty slice places the error just after the code.
         return Err(line.error(&code[code.len()..], "the apgcode is cut off after a `y`"));
     }
     limits.check(Limit::Cells, population)?;

@@ -12,7 +12,8 @@
 //! one picture of a Life 1.05 file, placed by a `#P` line.
 //!
 //! `io::grid` splits the text into titles, comments and rows. This module decides which marks are
-//! live cells, or passes the rows to `dblife` or `coordinates` if they are in one of those formats.
+//! live cells, or passes the rows on if they are in another format: `dblife` reads David Bell's
+//! format, and `coordinates` reads lists of cells.
 
 use super::builder::DocumentBuilder;
 use super::collection::free_text::count_code_tags;
@@ -89,6 +90,7 @@ fn read_text(
     builder: DocumentBuilder<'_>,
     format: Format,
 ) -> Result<Document> {
+    // A line that names the columns, such as `x,y`, or that names a rule also counts as a title.
     let is_title =
         |line: &str| coordinates::is_y_first(line).is_some() || named_rule(line).is_some();
     let mut grid = TextGrid::new(text, &is_mark, is_title, builder.limits)?;
@@ -102,7 +104,8 @@ fn read_text(
         board.comment(line)?;
     }
     let document = &board.builder.document;
-    // If this board has comments but no name, a second board would likely start with a comment too.
+    // If this board has comments but no name, a second board would likely start with a comment too,
+    // so a comment between two rows is taken as the start of one.
     grid.comments_start_boards =
         document.name.is_none() && document.comments.iter().any(|comment| !comment.is_empty());
     grid.has_mixed_line_ends = has_mixed_line_ends;
@@ -193,6 +196,7 @@ impl CellSink for BoardReader<'_> {
         let differs =
             if is_live { live_group_of(first) != live_group_of(mark) } else { first != mark };
         let cause = match (self.dead_mark, self.live_mark) {
+            // A grid with both X and O is the input of the `capture` module, which calls it a map.
             _ if differs && [first, mark].iter().all(|letter| "XxOo".contains(*letter)) => format!(
                 "this is a grid of X and O, which is a map for capture: it has {first:?} and \
                  {mark:?}"

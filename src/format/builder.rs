@@ -40,12 +40,13 @@ pub(crate) struct DocumentBuilder<'a> {
     pub(super) position: Option<Origin>,
     rule: Option<FileRule>,
     generation: Option<Count>,
-    /// The size of the lines without cells so far, in bytes, as counted against the limit.
+    /// The total bytes of the lines so far that hold no cells, as counted against the limit on
+    /// comments.
     text_size: u64,
     /// The field that received the last text, which a continuation line would extend.
     last_text: Option<TextField>,
-    /// Whether the free text so far ends inside a LifeViewer script (`[[ ... ]]`). RLE runs in a
-    /// script are not mistaken for another pattern.
+    /// Whether the free text (text with no `#`) so far ends inside a LifeViewer script
+    /// (`[[ ... ]]`). RLE in a script must not be reported as another pattern.
     in_script: bool,
 }
 
@@ -136,8 +137,8 @@ impl<'a> DocumentBuilder<'a> {
         Ok(())
     }
 
-    /// Appends `line` to the previous text, if the writer split that text for being too long and
-    /// `line` starts with the continuation `tag`. Returns whether it did.
+    /// Appends `line` to the previous text, if that text was split for being too long when the file
+    /// was saved, and `line` starts with the continuation `tag`. Returns whether it did.
     pub(super) fn try_continue_text(&mut self, line: &Line<'_>, tag: &str) -> bool {
         let text = match self.last_text {
             Some(TextField::Name) => self.document.name.as_mut(),
@@ -145,7 +146,7 @@ impl<'a> DocumentBuilder<'a> {
             Some(TextField::Comment) => self.document.comments.last_mut(),
             None => None,
         };
-        // A text that is continued is at least `MIN_TEXT_PIECE_BYTES` long, and ends in
+        // A text that is continued has at least `MIN_TEXT_PIECE_BYTES` bytes, followed by
         // `CONTINUATION_MARK`.
         let unfinished = text
             .filter(|text| text.len() > MIN_TEXT_PIECE_BYTES && text.ends_with(CONTINUATION_MARK));
@@ -199,6 +200,7 @@ impl<'a> DocumentBuilder<'a> {
         {
             self.warn(WarningKind::Ignored, warning);
         }
+        // A line that only opens or closes a quotation of code, such as `[code]`, is dropped.
         if !free_text::is_code_tag(text) {
             self.add_comment(text);
         }
@@ -247,6 +249,7 @@ impl<'a> DocumentBuilder<'a> {
             self.document.comments.iter().filter_map(|comment| directives::named_rule(comment));
         let named = Vec::from_iter(named.map(str::to_owned));
         let result = named.iter().try_for_each(|rule| {
+            // The lookup only checks that the rule exists and can be used.
             self.find_rule(rule)?;
             self.set_rule(rule, TextPosition::START)
         });
@@ -358,6 +361,7 @@ impl<'a> DocumentBuilder<'a> {
     /// Combines `cells` with the rule, generation and text that were read, and returns the
     /// document.
     pub(super) fn finish(mut self, cells: impl Into<CellTree>, format: Format) -> Result<Document> {
+        // These three formats have a field for the rule, so a rule in their comments is mere prose.
         if !matches!(format, Format::Rle | Format::Macrocell | Format::MCell) {
             self.adopt_rule_from_comments();
         }

@@ -1,5 +1,5 @@
 //! Looks up a built-in pattern by name: a file of the `patterns/` folder, or a common object from
-//! `names`.
+//! the `names` module.
 
 use super::names::{file_of, is_same_name};
 use crate::base::Result;
@@ -30,9 +30,9 @@ const FILES: &[(&str, &str)] = files![
     "vast-walls" ".json",
 ];
 
-/// Returns the text of one of the patterns and maps that come with the crate, such as `gosper-gun`,
-/// or of any object that an analysis calls by name, such as `beehive`. Case, blanks and hyphens do
-/// not matter.
+/// Returns the text of one of the patterns and [maps](crate::capture::Map) that come with the
+/// crate, such as `gosper-gun`, or of any object that an analysis calls by name, such as `beehive`.
+/// Case, blanks and hyphens do not matter.
 ///
 /// ```
 /// let glider: sparselife::Pattern = sparselife::built_in("glider")?.parse()?;

@@ -7,9 +7,11 @@
 //!            1,2
 //! ```
 //!
-//! The text arrives from `board`, already split into comments, titles and rows. A *title* is a line
-//! of words above the rows that has no comment sign. The *header* is the title or comment that
-//! names the columns, like `row,col` above. A *gap* is a blank, a quote, a comma or a semicolon.
+//! The text arrives from the `board` module as a [`TextGrid`], already split into comments, titles
+//! and rows. Its `sample` is the first few rows. A *title* is a line of words above the rows that
+//! has no comment sign. The *header* is the title or comment that names the columns, like `row,col`
+//! above. A *gap* is a blank, a quote, a comma or a semicolon. A *mark* is a character that stands
+//! for a cell.
 
 use super::board::{is_mark, prose_error};
 use super::builder::DocumentBuilder;
@@ -218,6 +220,7 @@ pub(super) fn read(grid: &TextGrid<'_>, mut builder: DocumentBuilder<'_>) -> Res
         cells.push_cell(Point::new(x, y))
     })?;
 
+    // One pair under a title that does not name x and y is more likely prose than a pattern.
     if let Some(title) = grid.titles.first().filter(|_| count == 1 && y_first.is_none()) {
         return Err(prose_error(title));
     }

@@ -8,9 +8,9 @@
 //! 3O
 //! ```
 //!
-//! It is plaintext in which a count may repeat the *mark* (one cell's character) after it. An
-//! optional line before the rows, which ends in `@!`, moves the top-left cell away from the origin.
-//! Its moves are the cursor keys of vi, so `2k3h` is two up and three left.
+//! It is the plaintext format, except that a count may repeat the *mark* (one cell's character)
+//! after it. An optional line before the rows, which ends in `@!`, moves the top-left cell away
+//! from the origin. Its moves are the cursor keys of vi, so `2k3h` is two up and three left.
 
 use super::builder::DocumentBuilder;
 use super::plaintext::read_comment;
@@ -29,11 +29,12 @@ fn moves_of(line: &str) -> Option<&str> {
         .then_some(moves)
 }
 
-/// Returns whether `grid` has a row that only dblife has: a line of moves, or a row with counts in
-/// a file that starts with a `!` comment.
+/// Returns whether the first rows of `grid` include one that can only be dblife: a line of moves,
+/// or a row with counts in a file that starts with a `!` comment.
 pub(super) fn is_dblife(grid: &TextGrid<'_>) -> bool {
     let has_comment = grid.head.first().is_some_and(|line| line.text().starts_with('!'));
     grid.sample.iter().map(Line::text).any(|row| {
+        // A 0 or a 1 could be a cell in another format, so only the higher digits show a count.
         let has_counts =
             || row.contains('O') && row.contains(|character| ('2'..='9').contains(&character));
         let is_runs =
@@ -65,6 +66,7 @@ fn runs_in<'a>(line: &'a Line<'_>) -> impl Iterator<Item = Result<(i64, &'a str)
 pub(super) fn read(grid: &TextGrid<'_>, mut builder: DocumentBuilder<'_>) -> Result<Document> {
     let mut rows = RowCollector::new(&Origin::default(), builder.limits);
     let mut origin = builder.position.clone().unwrap_or_default();
+    // A dead cell is always a `.`, so the spaces in a line never stand for cells.
     let is_row_of_blank_cells = |_: &str| false;
     grid.for_each_row(BlankLine::DeadRow, is_row_of_blank_cells, |item| match item {
         GridItem::Comment(line) => read_comment(&line, &mut builder, Format::Dblife),

@@ -31,7 +31,8 @@ pub(super) fn named_rule(comment: &str) -> Option<&str> {
     let after_sign = rest.strip_prefix([':', '=']);
     let has_sign = after_sign.is_some();
     let value = after_sign.unwrap_or(rest);
-    // The rule is either the whole value, up to any remark in parentheses, or one word with a `/`.
+    // The rule is either the whole value, up to any remark in parentheses, or, after a `:` or `=`,
+    // any word of the value that has a `/`.
     let whole = value.split('(').next()?.trim().trim_end_matches('.');
     let words = value.split([' ', '(', ')']).map(|word| word.trim_end_matches([',', '.', ';']));
     let mut words = words.filter(|word| has_sign && word.contains('/'));
@@ -70,7 +71,8 @@ pub(super) fn warn_of_script(document: &mut Document) {
     let mut in_quotes = false;
     let mut words = document.comments.iter().flat_map(|text| text.split(is_blank));
     let command = words.find_map(|word| {
-        // A `]]` or a command inside a quoted string is only text.
+        // A `]]` or a command inside a quoted string is only text. A word with an odd number of `"`
+        // opens or closes such a string.
         in_script = word == "[[" || (in_script && (in_quotes || word != "]]"));
         let toggles_quotes = word.matches('"').count() % 2 == 1;
         in_quotes = in_script && in_quotes != toggles_quotes;

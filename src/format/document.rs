@@ -69,10 +69,10 @@ impl Document {
         &self.comments
     }
 
-    /// Returns the box that the file declares: the rows and columns of a picture, a grid or an
-    /// array, or the size in an RLE header, placed where the cells start. It need not match the
-    /// live cells. It is `None` if the file has no such box, a side is 0, or the box reaches beyond
-    /// `i64`.
+    /// Returns the box that the file declares. In a format that lists every cell (a picture, a grid
+    /// of characters or an array), that is all of its rows and columns. In RLE it is the size in
+    /// the header, placed where the cells start. It need not match the live cells. It is `None` if
+    /// the file has no such box, a side is 0, or the box reaches beyond `i64`.
     ///
     /// ```
     /// let document: sparselife::Document = "x = 5, y = 4\n3o!".parse()?;

@@ -39,6 +39,7 @@ pub(super) fn read(source: &mut Source<'_>, mut builder: DocumentBuilder<'_>) ->
         }
         // The next line is a comment, has other spacing, or is not wholly buffered.
         let Some(line) = source.next_line()? else { break };
+        // A `#N` or `Name:` line after some cells seems to start a second pattern.
         if is_name(line.text()) && cell_count > 0 {
             return Err(line
                 .start
@@ -56,7 +57,7 @@ pub(super) fn read(source: &mut Source<'_>, mut builder: DocumentBuilder<'_>) ->
 }
 
 /// Parses a line that is exactly `x y` and a newline, and returns the cell and the line's length in
-/// bytes. This is a fast path that avoids [`Source::line`] for nearly every line.
+/// bytes. This is a fast path that avoids [`Source::next_line`] for nearly every line.
 #[inline]
 fn parse_simple_line(bytes: &[u8]) -> Option<(Point, usize)> {
     let (x, rest) = parse_simple_number(bytes)?;

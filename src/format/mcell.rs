@@ -24,9 +24,9 @@ use crate::base::{Allowance, Bounds, Coordinate, Count, Error, ErrorKind, Rect, 
 use crate::pattern::tree;
 use crate::rule::{RuleError, State};
 
-/// The rules of MCell's game "Rules table" that are supported, as each rule's name and its table. A
-/// table is three settings, and then a row of ten next states for each state. Zeros at the end are
-/// left out.
+/// The supported rules of MCell's game "Rules table". Each is this library's name for the rule, and
+/// MCell's table for it. A table is three settings, and then a row of ten next states for each
+/// state. Zeros at the end are left out.
 const TABLES: [(&str, &str); 3] = [
     ("B3/S23", "1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1"),
     ("LifeHistory", HISTORICAL_LIFE),
@@ -191,6 +191,7 @@ struct McellSettings {
 impl McellSettings {
     /// Reads any keyword line other than `#L`.
     fn read_line(&mut self, line: &Line<'_>, builder: &mut DocumentBuilder<'_>) -> Result<()> {
+        // The caller has already checked that the line has a keyword.
         let (tag, value) = split_keyword(line).unwrap_or_default();
         let place = line.position_of(value);
         let value = value.trim();

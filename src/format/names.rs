@@ -1,6 +1,7 @@
 //! The common names of objects in Life, with their *apgcodes*: the standard strings that identify
-//! objects, such as `xq4_153` for the glider. The census uses this list to name what it finds, and
-//! `built_in` uses it to turn a name into a pattern.
+//! objects, such as `xq4_153` for the glider. The analyses use this list to name the objects that
+//! they find, and the function [`built_in`](super::built_in()) uses it to turn a name into a
+//! pattern.
 
 /// Defines `FILES` and `name_of` from a list of apgcodes and names.
 ///
@@ -8,7 +9,9 @@
 /// the word `from` and the RLE of a *seed*, which is a small pattern that evolves into it.
 macro_rules! objects {
     ($($code:literal $name:literal $(from $seed:literal)?),* $(,)?) => {
-        /// Each name, and the text of a file that holds its object.
+        /// Each name, and the text of a pattern file for its object. The file has a `#N` line with
+        /// the name, followed by the apgcode, which is itself a format that can be read, or by the
+        /// seed's RLE.
         const FILES: &[(&str, &str)] =
             &[$(($name, concat!("#N ", $name, "\n", objects!(@cells $code $($seed)?), "\n"))),*];
 

@@ -50,6 +50,7 @@ pub(crate) fn replaceable_document(path: &Path, limits: &Limits) -> Result<Optio
         Err(error) if error.remedy() == Some(Remedy::Reading) => {
             Reading::ALL.iter().find_map(|&reading| reader.clone().reading(reading).open(path).ok())
         }
+        // A board is a pattern that is written as a grid or an array of cells.
         Err(error) if is_second_board(&error) => {
             return Err(overwrite_error(path, "several boards"));
         }

@@ -39,12 +39,15 @@ pub(super) fn read_comment(
             .unwrap_or(text.trim_end_matches([',', ';'])),
     };
     builder.charge_text(line)?;
+    // A long name, author or comment is continued on lines that start with `!+`.
     if builder.try_continue_text(line, "!+") {
         return Ok(());
     }
     let value_of = |label| {
         strip_prefix_ignoring_case(comment, label).map(str::trim).filter(|value| !value.is_empty())
     };
+    // Only a `!` line states the rule outright. Any other stays a comment, whose rule is used only
+    // if the file states none.
     if let Some(rule) = value_of("Rule:").filter(|_| line.text().starts_with('!')) {
         builder.set_rule(named_rule(comment).unwrap_or(rule), line.position_of(rule))?;
     } else if let Some(generation) = value_of("Generation:").filter(|value| is_number(value)) {
@@ -77,6 +80,7 @@ pub(super) fn read_life_comment(
             builder.set_rule("B3/S23", line.start)
         }
         Some(("R" | "r", rule)) => builder.set_rule(rule, line.position_of(rule)),
+        // The `board` module handles `#P` itself, so this line is not in plaintext or Life 1.05.
         Some(("P" | "p", pair)) if !pair.is_empty() => Err(line.error(
             pair,
             "`#P` is ambiguous among coordinates: either it moves the cells, or they are absolute",
@@ -91,8 +95,9 @@ pub(super) fn read_life_comment(
     }
 }
 
-/// Writes the rule and the generation after their labels, unless they are the defaults. Even Life
-/// is written if a comment names a rule, since a reader would otherwise use that one.
+/// Writes the rule and the generation after their labels, unless they are the defaults. The default
+/// rule, Life, is still written if a comment names a rule, since a reader would otherwise use the
+/// comment's rule.
 pub(super) fn write_settings(
     document: &Document,
     [rule_label, generation_label]: [&str; 2],
@@ -121,7 +126,7 @@ pub(super) fn write(
     // An empty pattern is written as one dead cell.
     let Some(cell_box) = cell_box else { return Ok(output.write_all(b".\n")?) };
     let origin = cell_box.origin();
-    // On a bounded grid, a reader would center a picture that has no position.
+    // On a bounded grid, a reader would center a pattern that has no position.
     if origin.x != 0 || origin.y != 0 || document.pattern().rule().bounds().is_some() {
         writeln!(output, "!Position: {},{}", origin.x, origin.y)?;
     }
@@ -134,7 +139,7 @@ pub(super) fn write(
     rows.advance_to_row(cell_box.height())
 }
 
-/// Writes the rows of a picture, and tracks the column and row of the next cell.
+/// Writes rows of `.` and `O`, and tracks the column and row of the next cell.
 struct PlaintextRows<'a> {
     output: &'a mut dyn Write,
     width: u128,

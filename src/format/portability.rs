@@ -25,6 +25,7 @@ pub(super) fn misread_warning(
         misplacement_warning(cell_box.origin(), cell_box.width(), cell_box.height())
     });
     let rule = document.pattern().rule();
+    // The range rules are Larger than Life and its generalization, HROT.
     let is_range_rule = matches!(rule.family(), Family::Range(_));
     let is_too_large =
         is_range_rule && rule.bounds().is_some_and(|grid| grid.area() > GOLLY_MAX_GRID_CELLS);

@@ -262,6 +262,7 @@ fn skip_text_before_header(
     builder: &mut DocumentBuilder<'_>,
 ) -> Result<()> {
     let start = source.position();
+    // The 0 selects the line that starts at the current position.
     let bytes = peek_line(source, 0)?;
     let line = from_bytes(bytes);
     let header = after_code_tag(&line);
@@ -302,8 +303,8 @@ fn read_in_format(
     header: RleHeader,
     mut builder: DocumentBuilder<'_>,
 ) -> Result<Document> {
-    // A `#` line before the cells may give the position of a plaintext board or of RLE. The RLE
-    // reader takes it from `header` itself.
+    // A `#` line before the cells may give a position, but only to a plaintext board or to RLE. The
+    // RLE reader takes it from `header` itself.
     let board_position = header.position(&builder).filter(|_| format == Format::Plaintext).cloned();
     if board_position.is_none() {
         reject_conflicting_settings(format, &header, &builder)?;

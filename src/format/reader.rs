@@ -21,7 +21,7 @@ pub(super) const MAX_RULE_STATES: u16 = 256;
 ///
 /// A rule table called `Name` is searched for in these places, in order:
 ///
-/// 1. the pattern's own text, after the `!`;
+/// 1. the pattern's own text, such as after the `!` that ends the cells of RLE;
 /// 2. the rest of its [`Collection`](crate::Collection);
 /// 3. each [`folder`](Self::folder), as `Name.rule`, `Name.table` or `Name.tree`;
 /// 4. the built-in rules.
@@ -51,7 +51,7 @@ pub struct Reader {
     /// The folders to search for rule tables, in order.
     folders: Vec<PathBuf>,
     rule: Option<RuleOverride>,
-    /// How to interpret a file that could be a grid or a list of coordinates.
+    /// How to interpret a file that could be either rows of cells or a list of coordinates.
     pub(super) reading: Option<Reading>,
     /// Which pattern of a collection to read.
     pub(super) pick: Option<Pick>,
@@ -102,8 +102,8 @@ impl Reader {
         Self { rule: Some(RuleOverride::Named(text.into())), ..self }
     }
 
-    /// Chooses how to interpret a file that could be either a grid or a list of coordinates. This
-    /// has no effect on formats such as RLE.
+    /// Chooses how to interpret a file that could be either a grid (rows of cells, such as `0` and
+    /// `1`) or a list of coordinates. This has no effect on formats such as RLE.
     pub fn reading(self, reading: Reading) -> Self {
         Self { reading: Some(reading), ..self }
     }
@@ -219,6 +219,7 @@ impl Reader {
                 return Ok(None);
             }
             Some(RuleOverride::Resolved(rule)) => rule.clone(),
+            // Errors in the user's rule must not get a line and column of the file.
             Some(RuleOverride::Named(text)) => find(text).map_err(Error::with_final_position)?,
         };
         // When a History or Super pattern (`is_marked`) gets a two-state rule, keep only its live
@@ -253,8 +254,8 @@ fn require_no_table(embedded: &[Line<'_>]) -> Result<()> {
     ))))
 }
 
-/// Adds a warning to `document` if a table among the `embedded` lines is not that of the file's
-/// rule, `written`.
+/// Adds a warning to `document` if the `embedded` lines hold a rule table that the file's rule,
+/// `written`, does not use.
 fn warn_of_unused_table(
     written: Option<&RuleString>,
     embedded: &[Line<'_>],

@@ -55,6 +55,8 @@ pub(super) fn format_of(bytes: &[u8]) -> Result<Format> {
 /// `.o.` could also start a picture, so there must usually be a `$`, or a `!` that does not start a
 /// picture's comment.
 fn is_runs(line: &[u8], bytes: &[u8]) -> bool {
+    // Besides `b` and `o`, multi-state RLE writes states as `.` and `A` to `X`, which may have a
+    // prefix from `p` to `y`.
     let is_run_byte =
         |byte: &u8| matches!(byte, b'0'..=b'9' | b'b' | b'.' | b'$' | b'A'..=b'X' | b'o'..=b'y');
     let body = line.split(|&byte| byte == b'!').next().unwrap_or_default();

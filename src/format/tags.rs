@@ -21,6 +21,7 @@ const SETTINGS: [Setting; 9] = [
     ("CXRLE", "CXRLE", |fields| fields.contains('=')),
     ("Rule", "R", is_rule),
     ("R", "R", is_rule),
+    // In RLE, `#R` may also give the position.
     ("R", "R", is_pair),
     ("Position", "P", is_pair),
     ("P", "P", is_pair),

@@ -176,7 +176,8 @@ struct WritePlan<'a> {
     /// The box to write. It is `None` for macrocell and JSON, and for an empty pattern that has no
     /// [wider bounds](Self::wider_bounds).
     cell_box: Option<CellBox>,
-    /// The nodes of 8x8 cells and smaller, if the format is macrocell in its multi-state layout.
+    /// The nodes of 8x8 cells and smaller, if the format is macrocell in its multi-state layout,
+    /// which the [`macrocell`] module describes.
     small_nodes: Option<SmallNodes>,
 }
 
@@ -202,6 +203,7 @@ impl<'a> WritePlan<'a> {
             let mut cause = format!(
                 "the {format} format cannot hold the rule {rule} and its states; use .rle, .mc or .json"
             );
+            // A History or Super rule is a two-state rule whose extra states mark cells.
             if rule.is_marked() {
                 cause += &format!(
                     ", or give the pattern the rule {} to keep only its live cells",
@@ -243,10 +245,12 @@ impl<'a> WritePlan<'a> {
             let max_bytes_per_cell = if format == Format::Plaintext { 2 } else { 6 };
             max_cell_bytes = area.saturating_mul(max_bytes_per_cell);
         }
-        // The root's level bounds the digits of the position and the size.
+        // A number within a tree of level n has fewer than n decimal digits, so the root's level
+        // stands in for the digits of the position and the size.
         let number_bytes =
             u64::from(pattern.occupied().root_level()) + pattern.generation().digits();
-        // The factors allow for JSON's escapes, and the 16 bytes for a line's tag and its end.
+        // JSON's escapes can make a text 2 times as long, and a table 6 times. The 16 bytes are for
+        // a line's tag and its end.
         let text_bytes: u128 = document.texts().map(|text| 2 * text.len() as u128 + 16).sum();
         let (_, table) = rule.as_saved_in(folder);
         let table_bytes = 6 * table.unwrap_or_default().len() as u128;
@@ -293,7 +297,8 @@ impl<'a> WritePlan<'a> {
         let cell_box = CellBox::new(pattern, bounds, limits)?;
         // A reader stores every non-empty leaf before it merges equal ones, so all of them count
         // against the limit on nodes. Their number depends on how the cells align with the leaves,
-        // so count them at the position where the reader would collect them.
+        // so count them at the position where the reader would collect them. That is (0, 0) for a
+        // format that draws every cell, and otherwise the box's corner if that fits `i64`.
         let origin = cell_box.origin();
         let [x, y] = if draws_every_cell(self.format) { [0; 2] } else { origin.within_i64() };
         let (dx, dy) = (Coordinate::from(x) - origin.x, Coordinate::from(y) - origin.y);
@@ -364,6 +369,7 @@ impl<'a> WritePlan<'a> {
         let Some(old) = old.filter(|_| matches!(format, Format::Array | Format::Csv)) else {
             return Ok(());
         };
+        // A file that lists every cell from (0, 0) on has no position of its own to lose.
         let had_no_position = old.format().is_some_and(draws_every_cell)
             && old
                 .declared_box()

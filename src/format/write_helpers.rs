@@ -7,9 +7,10 @@ use crate::base::Result;
 
 /// The most bytes of a name, an author or a comment that are written on one line.
 ///
-/// Golly mistakes the end of a 10,000-byte line for cells. So longer text is split into pieces.
-/// Each piece but the last ends in [`CONTINUATION_MARK`], and each but the first has `+` after its
-/// comment tag.
+/// Golly, the best-known Life program, reads the end of a very long line (10,000 bytes, for
+/// example) as cells. So text that exceeds this much shorter length is split into pieces, one to a
+/// line. Each piece but the last ends in [`CONTINUATION_MARK`], and each but the first is written
+/// as a comment with `+` after its prefix, such as `#C+`.
 pub(super) const MAX_TEXT_PIECE_BYTES: usize = 4000;
 
 /// The fewest bytes in a piece that is continued. A split may move back by up to 3 bytes so that it
@@ -34,6 +35,8 @@ pub(super) fn write_text(
         let mut prefix = if text.is_empty() { prefix.trim_end() } else { prefix };
         let mut rest = text;
         while rest.len() > MAX_TEXT_PIECE_BYTES {
+            // A cut is always found, since the range has four positions and a character has at most
+            // four bytes.
             let cut = (MIN_TEXT_PIECE_BYTES..=MAX_TEXT_PIECE_BYTES)
                 .rfind(|&cut| rest.is_char_boundary(cut));
             let (piece, after_piece) = rest.split_at(cut.unwrap_or(0));

@@ -1,7 +1,8 @@
 //! The methods of [`Pattern`] that read and set the states of cells, rather than just whether they
 //! are alive.
 //!
-//! The [parent module](super) defines *occupied* cells and *markings*.
+//! The [parent module](super) defines *occupied* cells, and the *markings* of History and Super
+//! rules. A pattern's `states` field is `None` unless some cell is above state 1.
 
 use std::sync::Arc;
 
@@ -99,8 +100,8 @@ impl Pattern {
         plain.into_iter().flatten().chain(with_states)
     }
 
-    /// Lists the cells that are not in state 0, with their states, in an unspecified order. The
-    /// cells must lie within `i64`. Fails if they exceed [`Limit::Cells`].
+    /// Lists the cells that are not in state 0, with their states, in an unspecified order. Their
+    /// coordinates must fit in `i64`. Fails if their number exceeds [`Limit::Cells`].
     pub(crate) fn list_states(&self, allowance: &Allowance) -> Result<Vec<(Point, State)>> {
         let population = self.occupied_population().saturating_u64();
         allowance.limits().check(Limit::Cells, population)?;
@@ -245,7 +246,8 @@ impl Pattern {
         self.with_rule(rule)
     }
 
-    /// Returns a cell within `i64` whose state differs between the two patterns, if there is one.
+    /// Returns a cell with `i64` coordinates whose state differs between the two patterns, if there
+    /// is one.
     pub(crate) fn differing_cell(
         &self,
         other: &Self,

@@ -22,7 +22,7 @@ use crate::rule::{Marking, Rule, State};
 /// - Under History and Super rules, markings (states above 1) are kept. In a union or a symmetric
 ///   difference, a live state takes priority over a dead one, and otherwise the higher state does.
 ///   State 1 on top of a marked dead cell becomes the marked live state. A cell that the
-///   operation kills keeps any mark that it had, and leaves no trail.
+///   operation kills keeps any mark that it had, and otherwise becomes state 0.
 /// - Under any other rule, a union takes the second pattern's state where both have a cell.
 /// - An intersection or a difference takes states from the first pattern only.
 ///
@@ -345,9 +345,9 @@ pub(super) fn quadrants_in_padded_tree(tree: &Tree, level: u32, node: NodeId) ->
         return tree.nodes(level)[node as usize];
     }
     let mut quadrants = [EMPTY; 4];
-    // Padding node n is in corner n - 1 of the root. Only its diagonally opposite quadrant, which
-    // touches the origin, has cells. That quadrant is what the same corner of the root would be if
-    // the root were padded only up to `level`.
+    // Node 0 is `EMPTY`. Any other padding node n is in corner n - 1 of the root. Only its
+    // diagonally opposite quadrant, which touches the origin, has cells. That quadrant is what the
+    // same corner of the root would be if the root were padded only up to `level`.
     if let Some(corner) = (node as usize).checked_sub(1) {
         quadrants[3 - corner] = padded_root(tree, level)[corner];
     }

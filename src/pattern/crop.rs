@@ -32,6 +32,8 @@ impl Pattern {
 
     /// Returns the cells within `rect` like [`Self::crop`], within an allowance.
     pub(crate) fn cropped_to(&self, rect: Rect, allowance: &Allowance) -> Result<Self> {
+        // A multistate pattern is cropped as several two-state trees (*planes*), one for each bit
+        // of the states.
         let crop = |tree: &Tree| tree::copy(tree, Some(rect), allowance);
         self.with_tree(self.cell_tree().map_planes(crop, allowance)?)
     }

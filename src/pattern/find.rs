@@ -4,8 +4,8 @@
 //! A set of positions is itself represented as the live cells of a pattern, so that a huge but
 //! regular set takes little memory. The work on the trees is done by [`sweep`](mod@super::sweep),
 //! which takes the small pattern as a *template*: a pair of trees,
-//! `[live cells, mask of the cells that must match]`, whose top-left *corner* is the cell (0, 1).
-//! Every pattern here must be on the unbounded plane.
+//! `[live cells, mask of the cells that must match]`. Its top-left *corner* is the cell (0, 1),
+//! where a root's south-east quadrant starts. Every pattern here must be on the unbounded plane.
 
 use super::combine::combine_trees;
 use super::states::StateTree;
@@ -20,8 +20,9 @@ impl Pattern {
     /// cell at (dx, dy) if moving the needle by (dx, dy) puts each of its cells on a cell in the
     /// same state.
     ///
-    /// - `needle` must have its occupied bounds start at (0, 0). Under History and Super, a needle
-    ///   without markings matches live cells in any state.
+    /// - `needle` must have its occupied bounds start at (0, 0). Under History and Super rules,
+    ///   whose states above 1 are *markings*, a needle without markings matches live cells in any
+    ///   state.
     /// - If `isolated` is true, the cells that touch the needle's live cells must be neither alive
     ///   nor boundary cells (state 6), except for the needle's own.
     /// - The live cells of `dead` mark further cells that must be neither alive nor boundary cells,

@@ -32,8 +32,9 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// If a cell would cross an edge of a grid that has joins or an infinite side (growing does not
-    /// wrap), or the result would exceed the default limit on nodes or depth.
+    /// If a cell would cross an edge of a grid that has joined edges (such as a torus) or an
+    /// infinite side, since growing does not wrap. Also if the result would exceed the default
+    /// limit on nodes or depth.
     pub fn grown(&self, radius: u64) -> Result<Self> {
         let allowance = &Allowance::unmetered(&Limits::default());
         // Life serves only as a rule without a grid, so that the cells can be moved anywhere.

@@ -10,7 +10,8 @@ use super::Pattern;
 use crate::base::{Allowance, Coordinate, Error, ErrorKind, Limits, Point, Result, out_of_memory};
 use crate::rule::{Isometry, Rule, State};
 
-/// The highest root level at which cells can be rotated and moved without overflowing `i64`.
+/// The highest level of a quadtree's root at which cells can be rotated and moved without
+/// overflowing `i64`. Such a root is 2^61 cells wide, so it reaches 2^60 cells from the origin.
 const MAX_SAFE_LEVEL: u32 = 61;
 
 /// Identifies a pattern regardless of its position and orientation, for use in a set or a map.
@@ -59,8 +60,9 @@ impl Pattern {
     /// hexagonal rule has twelve, and a `MAP` rule may have none. Under a rule table or on a
     /// triangular grid, a copy may only be moved.
     ///
-    /// The key includes every state, even the markings of History and Super rules. It depends on
-    /// the generation only under a B0 rule that alternates between two different steps.
+    /// The key includes every state, even those that History and Super rules use only to annotate a
+    /// pattern. It depends on the generation only under a B0 rule that alternates between two
+    /// different steps.
     ///
     /// ```
     /// use sparselife::Pattern;

@@ -28,8 +28,8 @@ impl<K: Copy + Eq + Hash> Memo<K> {
         self.results.clear();
     }
 
-    /// Returns whether results of `level` are worth caching. A node of four leaves is as fast to
-    /// build again as to look up.
+    /// Returns whether results of `level` are worth caching. A node of [`MIN_ROOT_LEVEL`] is only
+    /// four leaves, so it is as fast to build again as to look up.
     fn is_worth_caching(level: u32) -> bool {
         level > MIN_ROOT_LEVEL
     }

@@ -28,8 +28,9 @@ use crate::pattern::tree::{
     TreeRecursion,
 };
 
-/// The number of cached windows above which the keys from [`VisibleParts`] may be used. In a
-/// smaller cache, many windows can be equal by chance, such as those in an empty margin.
+/// The cache must hold more windows than this before it changes to the slower keys of
+/// [`VisibleParts`], which ignore the cells outside a window. Equal windows trigger that change,
+/// but in a smaller cache many can be equal by chance, such as those in an empty margin.
 const MIN_WINDOWS_FOR_VISIBLE_KEYS: u64 = 1 << 16;
 
 /// A 2x2 group of source nodes of one level: north-west, north-east, south-west, south-east.
@@ -59,7 +60,8 @@ pub(super) fn shift(
     let corner = [&margin + dx, &margin + dy];
 
     // Measured from the corner of the moved source, the new root starts at `-corner`. The windows
-    // line up with the source's nodes at each level n for which 2^n divides that offset.
+    // line up with the source's nodes at each level n for which 2^n divides that offset. An offset
+    // of 0, for which `trailing_zeros` is `None`, lines up at every level.
     let window_offset = &WindowOffset {
         offset: corner.each_ref().map(|start| -start),
         aligned_up_to: corner.each_ref().map(|start| start.trailing_zeros().unwrap_or(u64::MAX)),

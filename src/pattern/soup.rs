@@ -70,8 +70,8 @@ impl Pattern {
     }
 }
 
-/// Returns random cells in a rectangle of the same size as `rect`. Its top-left cell is (0, 1), so
-/// that it lines up with the tree's 8x8 blocks.
+/// Returns random cells in a rectangle of the same size as `rect`. Its top-left cell is (0, 1),
+/// because that is where the tree's 8x8 [`Block`] at position (0, 0) starts.
 fn fill(rect: Rect, mut generator: CellGenerator, limits: &Limits) -> Result<Tree> {
     let width = usize::try_from(rect.width()).map_err(out_of_memory)?;
     let height = i64::try_from(rect.height()).map_err(out_of_memory)?;

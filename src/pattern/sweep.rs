@@ -57,6 +57,7 @@ pub(super) fn sweep(
     mode: SweepMode,
     allowance: &Allowance,
 ) -> Result<Tree> {
+    // The template lies in one quadrant of its root.
     let template_level = template[MASK].root_level() - 1;
     // `apply` recurses on the thread's stack, once for each level of the template.
     if template_level > STACK_LEVELS {
@@ -70,6 +71,7 @@ pub(super) fn sweep(
         mode,
         template_level,
         template_nodes: template.map(|tree| padded_root(tree, template_level + 1)[SOUTH_EAST]),
+        // The padded root may be too deep, so the depth is checked only on the finished tree.
         builder: TreeBuilder::new(&allowance.without(Limit::Depth)),
         results: Memo::new(allowance),
         merges: Memo::new(allowance),

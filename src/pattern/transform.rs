@@ -246,10 +246,11 @@ impl Pattern {
         if orientation == Orientation::Identity {
             return Ok(self.clone());
         }
-        // The view pivots about the root's center, which is half a cell left of the cell (0, 0) and
-        // half a cell below it. That leaves a coordinate off by one if the axes are swapped or that
-        // coordinate is negated, but the two errors cancel if both apply. The move corrects what
-        // remains.
+        // The view pivots about the root's center. As in macrocell files, the root's south-east
+        // quadrant starts at the cell (0, 1), so that center is half a cell left of the cell (0, 0)
+        // and half a cell below it. That leaves a coordinate off by one if the axes are swapped or
+        // that coordinate is negated, but the two errors cancel if both apply. The move corrects
+        // what remains.
         let correction = |negates| BigInt::from(u8::from(orientation.swaps_axes() != negates));
         let (dx, dy) = (correction(orientation.negates_x()), -correction(orientation.negates_y()));
         let orient_tree = |tree: &Tree| shift(&Oriented { tree, orientation }, &dx, &dy, allowance);

@@ -129,7 +129,9 @@ impl<'a, Q: Quadtree<Node = NodeId>> VisibleParts<'a, Q> {
     }
 }
 
-/// Computes the id of one visible part. A node that is entirely visible keeps its own id.
+/// Computes the id of one visible part. A node that is entirely visible keeps its id from the
+/// source. That may equal an id from the builder, which is harmless, because ids are compared only
+/// between parts with the same level and the same [`VisibleLines`].
 impl<Q: Quadtree<Node = NodeId>> TreeRecursion for VisibleParts<'_, Q> {
     type Task = Option<VisiblePart>;
     type Value = NodeId;
@@ -173,6 +175,7 @@ impl<Q: Quadtree<Node = NodeId>> TreeRecursion for VisibleParts<'_, Q> {
         quadrants: Quadrants,
     ) -> Result<NodeId> {
         let id = self.ids.node(level, quadrants)?;
+        // `part` is never `None` here, because `expand` answers that task without subtasks.
         part.map_or(Ok(id), |part| self.cache.insert(level, part, id))
     }
 }

@@ -167,6 +167,7 @@ impl PopulationCurve {
         let next = match self.scale {
             _ if remaining == 1 => total.clone(),
             TimeScale::Linear => total * (taken + 1) / self.samples,
+            // The ratios start from an elapsed time of 1, since 0 has no logarithm.
             TimeScale::Logarithmic if taken == 0 => BigUint::from(1u8),
             TimeScale::Logarithmic => {
                 let (from, to) = (log10(&elapsed), log10(total));

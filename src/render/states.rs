@@ -62,6 +62,7 @@ impl Viewport {
     pub fn draw_universe_states(&self, universe: &Universe, pixels: &mut [u8]) -> Result<()> {
         match universe.cells_in_place() {
             Some(CellsInPlace::Tiles(_) | CellsInPlace::Tree(_)) => {
+                // These engines have only two states, which are 0 (dead) and 1 (alive).
                 self.draw_universe(universe, pixels, 0, 1)
             }
             Some(CellsInPlace::StateTiles(tiles)) => {
@@ -71,6 +72,7 @@ impl Viewport {
                 let screen = StateScreen::new(self, &universe.rule(), pixels)?;
                 screen.draw_tree(&tree, &mut Meter::new(&Budget::new()))
             }
+            // The cells cannot be read in place, so the visible ones are copied.
             None => self
                 .draw_states(&self.visible_cells(universe, &Meter::new(&Budget::new()))?, pixels),
         }
@@ -172,7 +174,7 @@ pub(super) fn draw_shaded<P>(
     let mut paint_by_density = |tree, is_alive: bool, min_strength: f32| {
         shade::for_each_shade(viewport, shade::ShadedCells::Tree(tree), meter, |index, shade| {
             if states[index] != 0 && rule.is_alive(states[index]) == is_alive {
-                // Shade 0 gives `min_strength`, and shade 1 gives 1.
+                // Shade 0 gives `min_strength`, and shade 1 gives 1. `None` means an empty pixel.
                 let strength = 1.0 - (1.0 - min_strength) * (1.0 - shade.unwrap_or(0.0));
                 pixels[index] = paint(states[index], strength);
             }

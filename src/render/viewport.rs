@@ -263,6 +263,8 @@ impl Viewport {
                     return self.draw_live_by_states(universe, pixels, live);
                 }
                 CellsInPlace::StateTiles(tiles) => {
+                    // `is_marked` means a History or Super rule, under which only the odd states
+                    // are alive.
                     raster::scan_state_tiles(tiles, universe.rule().is_marked(), &view, screen)?;
                 }
             }
@@ -417,6 +419,7 @@ fn div_by_power_of_two(value: BigUint, exponent: i16) -> BigUint {
 /// `u32`.
 fn pixels_for(Count(cells): &Count, zoom: i16) -> Option<u32> {
     let pixels = match zoom {
+        // At such a zoom, even one cell is too wide.
         32.. => return None,
         0.. => cells << zoom,
         _ if *cells == BigUint::ZERO => BigUint::ZERO,

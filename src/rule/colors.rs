@@ -10,13 +10,13 @@ const BACKGROUND: Color = [0x12, 0x17, 0x20];
 /// The default color of state 1.
 const LIVE: Color = [0x7f, 0xe7, 0xc4];
 
-/// The colors of the first and the last *dying* state. Under Generations and Larger than Life,
-/// those are the states that a live cell passes through on its way to state 0. The colors of the
-/// other dying states form a gradient between these two.
+/// The colors of the first and the last *dying* state. In the rule families Generations and Larger
+/// than Life (`Family::Range`), those are the states that a live cell passes through on its way to
+/// state 0. The colors of the other dying states form a gradient between these two.
 const DYING: [Color; 2] = [[0xf2, 0xc9, 0x4c], [0x7a, 0x2b, 0x4a]];
 
-/// The colors of states 2 to 6 of History and Super, whose meanings [`marked`](super::marked)
-/// lists.
+/// The colors of states 2 to 6 in the rule families History and Super (`Family::Marked`). The
+/// [`marked`](super::marked) module lists the meanings of those states.
 const MARKINGS: [Color; 5] = [
     [0x23, 0x3a, 0x78],
     [0xff, 0xff, 0xff],

@@ -9,8 +9,9 @@ use super::{
 
 /// Returns the family that `table` can run as, if any.
 ///
-/// Every table of two states is a two-state rule. Golly also comes with a table named LifeHistory.
-/// A table of that name runs as the built-in LifeHistory if the two [agree](agrees_on_sample).
+/// Every table of two states is a two-state rule. Golly also comes with a table named LifeHistory,
+/// which is Life with extra states that mark cells. A table of that name runs as the built-in
+/// LifeHistory if the two [agree](agrees_on_sample).
 pub(super) fn family_of(table: &GollyTable) -> Option<Family> {
     if table.states() == 2 {
         let next_state = |cells| next_state_of(table, &states_of_bits(cells)) == 1;

@@ -88,7 +88,8 @@ impl Grid {
         let top_gap = &cells.y - &rect.top().into();
         let bottom_gap = Coordinate::from(rect.bottom()) - cells.bottom();
         let (across, down) = (left_gap.min(right_gap), top_gap.min(bottom_gap));
-        // A side of 0 is infinite, so there are no edges along that axis.
+        // A side of 0 is infinite, so there are no edges along that axis. The method is not meant
+        // for a grid that is infinite along both, so the 0 for that case is arbitrary.
         let Coordinate(gap) = match (self.width, self.height) {
             (0, 0) => Coordinate::default(),
             (_, 0) => across,

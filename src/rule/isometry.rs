@@ -14,8 +14,9 @@ use crate::base::Point;
 pub(crate) struct Isometry([i64; 4]);
 
 impl Isometry {
-    /// Every isometry. The first row is shared by the square and the hexagon, the second belongs
-    /// only to the square, and the last two belong only to the hexagon.
+    /// The matrix of every isometry. Those on the first line below are shared by the square and the
+    /// hexagon, those on the second belong only to the square, and the rest belong only to the
+    /// hexagon.
     #[rustfmt::skip]
     const ALL: [[i64; 4]; 16] = [
         [1, 0, 0, 1], [-1, 0, 0, -1], [0, 1, 1, 0], [0, -1, -1, 0],
@@ -53,7 +54,7 @@ impl Isometry {
     /// the hexagon's.
     ///
     /// A rule that ignores most of its neighbors may have symmetries of both shapes, but a mixture
-    /// is not a group. The square is then preferred.
+    /// of the two is not closed under composition. Only the square's are then returned.
     fn group(is_symmetry: impl Fn(Self) -> bool) -> Vec<Self> {
         // These two generate all eight symmetries of the square, and most rules have them.
         if is_symmetry(Self::TRANSPOSE) && is_symmetry(Self::FLIP_X) {
@@ -127,9 +128,9 @@ impl Rule {
                 })
             }
             Family::Marked { base, neighbors, .. } => {
-                // Under History and Super, a cell's next state also depends on the exact states of
-                // all its `neighbors`, even those that the base rule ignores. That set must
-                // therefore be symmetric too.
+                // These are the History and Super rules. A cell's next state also depends on the
+                // exact states of all its `neighbors`, even those that the base rule ignores. The
+                // set of `neighbors` must therefore be symmetric too.
                 let has_neighbor = TwoStateTable::from_fn(|cells| cells & neighbors != 0);
                 Isometry::group(|isometry| {
                     isometry.preserves(base.table()) && isometry.preserves(&has_neighbor)

@@ -1,12 +1,13 @@
 //! Resolves a rule string, such as `B3/S23`, `HighLife` or `Langtons-Loops:T100,100`, to a
 //! [`Rule`].
 //!
-//! The part before any colon is either a *notation*, which defines the rule by itself, or a *name*.
-//! [`RuleLookup`] searches for a name in this order, so a user's rule table can override a built-in
-//! name:
+//! The part after any colon gives the *grid*: the size of a bounded universe, and how its edges are
+//! joined. The part before it is either a *notation*, which defines the rule by itself, or a
+//! *name*. [`RuleLookup`] searches for a name in this order, so a user's rule table can override a
+//! built-in name:
 //!
 //! 1. The tables that are embedded in the pattern's own file.
-//! 2. The tables of the collection that the pattern came from.
+//! 2. The tables of the collection (a file of several patterns) that the pattern came from.
 //! 3. The rule files in the given folders.
 //! 4. The built-in rules: WireWorld, Brian's Brain, and common names such as `HighLife`.
 
@@ -19,8 +20,8 @@ use super::{Family, Grid, Rule, RuleError, Topology, notation, suffix};
 use crate::base::text::{Line, Source, malformed, quoted};
 use crate::base::{Error, ErrorKind, Limits, Remedy, Result};
 
-/// The limit on a rule string. Only a range rule that lists its weights or many counts comes near
-/// it.
+/// The limit on the length of a rule string. Only a Larger than Life rule that lists its weights or
+/// many counts comes near it.
 const MAX_RULE_BYTES: usize = 1 << 14;
 
 /// The extensions of rule files, in the order in which they are tried. Each is paired with its
@@ -67,7 +68,8 @@ pub(crate) struct RuleString {
     /// The whole string, including any grid.
     text: String,
     grid: Grid,
-    /// Whether the grid's shift was written as a negative number.
+    /// Whether the shift of the grid's joined edges was written as a negative number, as in
+    /// `:T20-3,10`.
     negative_shift: bool,
 }
 
@@ -96,6 +98,7 @@ impl RuleString {
 
     /// Returns the part before the grid, which is a name or a notation.
     fn name(&self) -> &str {
+        // `split` always yields at least one piece.
         self.text.split(':').next().unwrap_or_default().trim_end()
     }
 
@@ -143,8 +146,9 @@ impl RuleString {
     fn on_grid(&self, rule: Rule) -> Result<Rule> {
         let grid = match &rule.family {
             Family::Range(range) => match self.text.split_once(':') {
-                // `:T0,0` has been parsed as the unbounded plane. A range rule raises sides of 0 to
-                // its minimum, as Golly does, so here the torus must be restored.
+                // `:T0,0` has been parsed as the unbounded plane. A range rule (Larger than Life or
+                // HROT) raises sides of 0 to its minimum, as Golly does, so here the torus must be
+                // restored.
                 Some((_, suffix)) if !self.grid.is_bounded() && suffix.contains(['T', 't']) => {
                     range.enlarged(Grid {
                         topology: Topology::Torus { top_shift: 0, side_shift: 0 },
@@ -192,8 +196,9 @@ fn rule_files(folder: &Path, name: &str) -> Vec<(PathBuf, Option<&'static str>)>
     let exact = files.iter().map(|(file, section)| (folder.join(file), *section));
     let exact = Vec::from_iter(exact.filter(|(path, _)| path.is_file()));
     // Built-in names ignore case, so a file that overrides one may differ in case too, and finding
-    // it means listing the folder. Names that start with `Life` are exempt: so many patterns use
-    // Life and LifeHistory that a listing for each would slow the reading of a collection.
+    // it means listing the folder. That is skipped for names that start with `Life`, because Life
+    // and LifeHistory are common enough that a listing for each pattern would slow the reading of a
+    // collection.
     if !exact.is_empty() || name.starts_with("Life") || built_in(name).is_err() {
         return exact;
     }
@@ -214,8 +219,11 @@ fn built_in(name: &str) -> Result<Rule, RuleError> {
     // In these names, a space stands for an optional separator, such as an apostrophe.
     let is_called = |words| names::is_spelling_of(words, &name.to_ascii_lowercase());
     if is_called("wire world") {
+        // This table is valid and has no limits to exceed, so no error is expected.
         return Rule::from_text(WIREWORLD, &Limits::none()).map_err(|_| RuleError::Unknown);
     }
+    // Brian's Brain is `/2/3`: no cell survives, two neighbors cause a birth, and it has three
+    // states.
     let notation = if is_called("brian s brain") { "/2/3" } else { name };
     notation::parse(notation).map(Rule::from_family)
 }
@@ -223,8 +231,8 @@ fn built_in(name: &str) -> Result<Rule, RuleError> {
 /// Returns whether a table may be called `name`: it must be a valid file name, and not a rule in a
 /// notation.
 pub(super) fn is_name(name: &str) -> bool {
-    // A name such as `2x2-blocks` starts like a notation, so only a successful parse rules a name
-    // out. Common names such as `HighLife` also parse, but a table may override them.
+    // A name such as `2x2-blocks` starts like a notation, so text counts as a notation only if all
+    // of it parses. Common names such as `HighLife` also parse, but a table may override them.
     is_valid_file_stem(name) && (notation::is_common_name(name) || notation::parse(name).is_err())
 }
 

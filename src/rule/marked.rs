@@ -144,7 +144,8 @@ impl Marking {
             // A dead cell is born. A marked cell keeps its mark.
             4 | 8 if lives => state - 1,
             _ if lives => newborn_state(nearby.live()),
-            // A dead cell stays dead, but a label may change.
+            // A dead cell stays dead, but a label may change. These changes follow no pattern: they
+            // are simply part of the definition of Super.
             14 => 0,
             16 if !nearby.live().is_empty() || nearby.has(14) => 14,
             18 if nearby.has(22) => 22,
@@ -158,8 +159,8 @@ impl Marking {
 
 /// Returns the state of a newborn cell, given the states of its live neighbors.
 fn newborn_state(parents: StateMask) -> State {
-    // A color is inherited if all parents have it. Parents in state 3 do not count against the
-    // colors from 13, nor parents in state 7 against 9 and 11.
+    // A color is inherited if all parents have it. For the colors from 13, parents in state 3 are
+    // ignored. For the colors 9 and 11, parents in state 7 are ignored.
     match (parents.only(), parents.without(3).only(), parents.without(7).only()) {
         (Some(color @ 9..), ..) | (_, Some(color @ 13..), _) | (.., Some(color @ (9 | 11))) => {
             color

@@ -13,6 +13,10 @@
 //! | Larger than Life, and HROT (its extension with lists of counts) | [`range`] |
 //! | Golly's rule tables and trees | [`table`] |
 //!
+//! Generations rules add states through which a dead cell decays. History and Super rules add
+//! states, called *markings*, that annotate a two-state pattern, for example with where it has
+//! been.
+//!
 //! A rule has *B0* if a dead cell with no live neighbors is born. Empty space, the *background*, is
 //! then alive in some or all generations. Patterns and engines hold only the *stored cells*, which
 //! are those that differ from the background.
@@ -409,8 +413,9 @@ impl Rule {
     pub(crate) fn is_unchanged_by_move(&self, dx: i64, dy: i64) -> bool {
         // A move to a cell of the other color on a chessboard swaps the up and down triangles.
         let keeps_direction = (dx ^ dy) & 1 == 0;
-        // Along an odd side of a torus, the triangles on both sides of the join point the same way.
-        // A move along that side would shift this irregularity relative to the pattern.
+        // If a torus has a side of odd length, the two triangles that meet where it wraps around
+        // (the join) point the same way. A move along that side would shift this irregularity
+        // relative to the pattern.
         let keeps_join = |distance: i64, side: u32| distance == 0 || side.is_multiple_of(2);
         let keeps_triangles =
             keeps_direction && keeps_join(dx, self.grid.width) && keeps_join(dy, self.grid.height);

@@ -7,7 +7,10 @@
 //! | History and Super | `LifeHistory`, `B36/S23Super` | Here: a two-state rule and a suffix |
 //! | Generations | `345/2/4`, `B2/S345/C4`, `g4b2s345` | Here: a two-state rule and a number of states |
 //!
-//! A *range rule* is a rule of Larger than Life or of HROT, its extension with lists of counts.
+//! Under a *Generations* rule, a dying cell passes through extra states before it is dead.
+//! *History* and *Super* add states that only annotate cells or form boundaries. A *range rule*
+//! counts neighbors over a longer distance. It is a rule of Larger than Life or of HROT
+//! (higher-range outer-totalistic), which extends that with lists of counts.
 //!
 //! This file also recognizes families that only other programs run, so that the error can name the
 //! family.

@@ -7,8 +7,8 @@
 //! | `:T20+3,10` | A torus whose top and bottom edges are joined with a shift of 3 cells |
 //! | `:T0,10` | A strip: a side of 0 is infinite |
 //! | `:K8*,6`, `:K8*+1,6` | A Klein bottle. The `*` marks the edges that are joined in reverse |
-//! | `:C20,10` | A cross-surface |
-//! | `:S30` | A sphere |
+//! | `:C20,10` | A cross-surface: both pairs of opposite edges are joined in reverse |
+//! | `:S30` | A sphere: adjacent edges are joined |
 //!
 //! A single number gives both the width and the height.
 

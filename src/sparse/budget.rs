@@ -1,4 +1,5 @@
-//! Keeps one step of the sparse board within the user's limits on time and memory.
+//! Keeps one step of the sparse board, which is a hash set of live cells, within the user's limits
+//! on time and memory.
 
 use crate::base::{Meter, Point, Result, Work, table_bytes};
 use crate::pattern::tree::BYTES_PER_LONE_CELL;

@@ -1,5 +1,5 @@
-//! The tables that the sparse board keeps from one step to the next, so that it need not allocate
-//! them again.
+//! The hash tables and rule tables that the sparse board keeps from one step to the next, so that
+//! it need not build them again.
 
 use super::CellSet;
 use super::budget::{LOOK_UP_WORK, StepBudget};
@@ -58,14 +58,15 @@ impl StepBuffers {
         }
     }
 
-    /// Empties the tables. One that is far too large for `population` is freed, since a pass over a
-    /// table takes time in proportion to its capacity.
+    /// Empties the two hash tables. One that is far too large for `population` is freed, since
+    /// iterating over a hash table takes time in proportion to its capacity.
     fn clear(&mut self, population: usize) {
         let max_cells = 4 * population + 64;
         if self.spare_set.capacity() > max_cells {
             self.spare_set = CellSet::default();
         }
-        // The neighborhoods around one cell can span four chunks of the map.
+        // The map stores its entries in chunks of 8x8 cells, and one live cell can touch four
+        // chunks.
         if self.neighborhoods.chunk_capacity() > 4 * max_cells {
             self.neighborhoods = NeighborhoodMap::default();
         }

@@ -1,7 +1,7 @@
 //! Handles the edges of a bounded grid, and the ends of the range of `i64`, for the sparse step.
 //!
 //! An edge is either a wall, beyond which no cell is alive, or a join with another edge, as on a
-//! torus. A side of length 0 is infinite, and has no edges.
+//! torus. A grid whose width or height is 0 is infinite along that axis, and has no edges there.
 
 use super::CellSet;
 use super::neighborhoods::WidePoint;
@@ -23,8 +23,8 @@ pub(super) fn require_on_grid(live: &CellSet, grid: Grid) -> Result<()> {
 
 /// Returns the live cells, followed by the ghost cells of those that lie on a joined edge.
 ///
-/// A *ghost cell* is a copy just outside the grid, where its cell appears when it is seen across
-/// the join. The step then finds the neighbors across a join as it finds any others.
+/// A *ghost cell* is a copy of a live cell, placed just outside the grid on the other side of the
+/// join. The step then finds the neighbors across a join as it finds any others.
 pub(super) fn with_ghost_cells(live: &CellSet, grid: Grid) -> impl Iterator<Item = Point> {
     let rect = grid.rect();
     let is_on_edge = move |cell: &&Point| {

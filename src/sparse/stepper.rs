@@ -14,6 +14,7 @@ impl SparseBoard {
         pattern.rule().require_two_states("the sparse board")?;
         let cells = pattern.cells()?;
         let population = pattern.population_within_limit(limits)?;
+        // A population beyond `u32` counts as out of memory. Any smaller one fits in a `usize`.
         let population = u32::try_from(population).map_err(out_of_memory)? as usize;
         meter.require_memory(bytes_with_snapshot(population))?;
         let mut board = Self { generation: pattern.generation(), ..Self::empty(pattern.rule()) };
@@ -28,7 +29,8 @@ impl SparseBoard {
 
 impl Stepper for SparseBoard {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
-        // An empty board stays empty, so it reaches the goal at once.
+        // An empty board stays empty, so it reaches the goal at once. That holds under B0 too,
+        // because the board stores only the cells that differ from the background.
         if self.is_empty() {
             self.generation += goal.generations;
             return Ok(goal.generations.clone());

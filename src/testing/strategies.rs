@@ -27,9 +27,12 @@ pub(crate) fn rules() -> impl Strategy<Value = String> {
     ]
 }
 
-/// Generates the rule suffix for any kind of grid, or an empty string for the unbounded plane.
+/// Generates the rule suffix for any kind of grid, or an empty string for the unbounded plane. In
+/// Golly's notation, the letters stand for a plane, a torus, a Klein bottle, a cross-surface and a
+/// sphere, `*` marks a twist, `+` or `-` shifts an edge, and a side of 0 is infinite.
 pub(crate) fn grids() -> impl Strategy<Value = String> {
     let side = || prop_oneof![1..10u32, 40..60u32, 90..104u32];
+    // Kinds 12 to 15, a quarter of all cases, give the unbounded plane.
     (side(), side(), 1..60u32, 0..16).prop_map(|(w, h, shift, kind)| match kind {
         0 => format!(":P{w},{h}"),
         1 => format!(":T{w},{h}"),

@@ -1,4 +1,4 @@
-//! Builds streams of spaceships, for the tests and benchmarks of StreamLife.
+//! Builds streams of spaceships, for the tests and benchmarks of the StreamLife engine.
 
 use sparselife::{Orientation, Pattern, SparseBoard};
 

@@ -5,7 +5,8 @@
 //! under [`Engine::Auto`], gives the timing to the policy (`super::policy`), which may ask for a
 //! switch. A switch takes a snapshot of the cells and loads that into the new engine. If the tile
 //! engine ("tiles") runs out of memory or of coordinates, the loop tries HashLife, and the other
-//! way around.
+//! way around. The switch is then said to be for `Reason::Capacity`. StreamLife is a variant of
+//! HashLife.
 
 use super::policy::{Choice, PatternSummary, Probe, Reason, Sample};
 use super::{CellStorage, Engine, Stint, Universe, to_finite_f64};
@@ -37,7 +38,8 @@ const BYTE_TILE_NANOSECONDS: f64 = 500.0;
 /// what both engines take together.
 const SAVED_HASHLIFE_HEADROOM: u64 = 4;
 
-/// When the history has this many entries, its older half is dropped.
+/// When the universe's history, its list of the engines that it has used, has this many entries,
+/// the older half is dropped.
 const MAX_HISTORY_LEN: usize = 2048;
 
 /// The length of run to pass to [`Universe::load`] when the cells are loaded for something other
@@ -58,8 +60,8 @@ impl Universe {
     ///
     /// # Errors
     /// [`ErrorKind::Stopped`] if the budget runs out, and [`ErrorKind::OutOfRange`] if a cell would
-    /// pass the range of `i64` in a named engine that cannot follow it. The universe then holds the
-    /// last complete generation, and can be advanced again.
+    /// pass the range of `i64` and the caller chose an engine that cannot follow it there. The
+    /// universe then holds the last complete generation, and can be advanced again.
     pub fn advance(&mut self, generations: impl IntoCount) -> Result<()> {
         let generations = generations.into();
         let budget = self.budget.clone();
@@ -197,7 +199,8 @@ impl Universe {
             self.begin_stint(choice.engine, choice.reason);
             return Ok(());
         }
-        // HashLife is worth saving for the next trial, unless it has just failed to hold the cells.
+        // HashLife is worth saving in case the policy tries it again, unless it has just failed to
+        // hold the cells.
         let may_save = self.engine == Engine::HashLife && choice.reason != Reason::Capacity;
         // Unless it is saved, the old engine is dropped before the new one is loaded, to stay
         // within the memory cap.
@@ -360,7 +363,8 @@ impl Probe for EngineProbe<'_> {
     fn is_near_edge(&mut self) -> bool {
         let engine = &*self.engine;
         is_near_edge(self.rule.grid(), || {
-            // Under History and Super, the live cells are those in odd states.
+            // Under the History and Super rule families, the live cells are those in odd states.
+            // The even states are dead cells, which may carry a marking.
             if self.rule.is_marked() { engine.odd_state_bounds() } else { engine.bounds() }
         })
     }

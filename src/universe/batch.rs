@@ -20,8 +20,8 @@ const MAX_PATTERNS_PER_THREAD: usize = 1024;
 /// A round takes no more patterns once their quadtrees have this many nodes in total.
 const MAX_ROUND_NODES: u64 = 1 << 20;
 
-/// The fewest patterns in a round after the first, for each thread. Having several balances the
-/// load, however slow they are.
+/// The fewest patterns in a round after the first, for each thread. Several patterns per thread
+/// keep the load balanced, even when each pattern is slow.
 const MIN_PATTERNS_PER_THREAD: usize = 4;
 
 /// The target duration of a round. In shorter rounds, the threads would often wait for the slowest
@@ -127,6 +127,7 @@ impl UniverseBuilder {
     where
         Patterns: Iterator<Item = Pattern>,
     {
+        // `run` passes its closure the number of threads that could actually be started.
         let thread_count = self.threads.run(|count| count);
         let budget = self.budget.started().without_progress();
         let thread_budget = budget.clone().for_one_thread_of(thread_count);

@@ -73,6 +73,7 @@ impl UniverseBuilder {
             universe.policy = None;
             universe.engine = self.engine;
             let budget = universe.budget.clone();
+            // `load` takes the length of the coming run, and no run has been requested yet.
             let loaded = universe.load(NO_RUN, &mut Meter::new(&budget));
             // A timeout or a cancellation does not fail the build. The first run then loads the
             // cells, or reports the error.

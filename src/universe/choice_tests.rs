@@ -82,6 +82,7 @@ fn auto_finds_hashlife_over_many_calls() {
     for _ in 0..2000 {
         universe.advance(120).unwrap();
     }
+    // The gun has 36 cells, and has emitted 8,000 gliders of 5 cells each.
     assert_eq!((universe.engine(), universe.population()), (Engine::HashLife, 40_036u32.into()));
 }
 
@@ -96,6 +97,7 @@ fn engines(universe: &Universe) -> Vec<Engine> {
 
 #[test]
 fn auto_finds_hashlife_on_any_grid_whose_edges_are_far() {
+    // These are a walled plane, a torus, a Klein bottle, a sphere, and an infinite strip.
     let grids = ["P900000,900000", "T900000,900000", "K900000*,900000", "S900000", "T0,900000"];
     let rules = if cfg!(feature = "states") { &["Life", "LifeHistory"][..] } else { &["Life"] };
     for (rule, grid) in rules.iter().flat_map(|rule| grids.map(|grid| (rule, grid))) {
@@ -109,6 +111,8 @@ fn auto_finds_hashlife_on_any_grid_whose_edges_are_far() {
 
 #[test]
 fn auto_takes_ships_over_a_join_on_tiles_and_then_returns_to_hashlife() {
+    // A *join* is where two edges of the grid meet. On this torus, the joins are 500,000 cells from
+    // the origin.
     let glider: Pattern = "bo$2bo$3o!".parse().unwrap();
     let cells = Vec::from_iter(glider.cells().unwrap());
     // Returns a block, and a line of 60 gliders whose first has flown `distance` cells. Without the
@@ -137,6 +141,7 @@ fn hashlife_is_saved_for_the_next_trial_unless_its_memory_is_needed() {
         let budget = Budget::new();
         let meter = &mut Meter::new(&budget);
         universe.load_into(Engine::HashLife, Reason::Trial, meter).unwrap();
+        // Without a policy, the universe switches engines only when the test tells it to.
         universe.policy = None;
         universe.advance(4096).unwrap();
         universe.pending_switch =
@@ -175,7 +180,9 @@ fn auto_never_tries_hashlife_while_cells_are_at_an_edge() {
 #[cfg(feature = "states")]
 #[test]
 fn auto_uses_hashlife_for_a_multi_state_ship_on_each_kind_of_grid() {
-    // Under Super, state 13 leaves no trail.
+    // The ship is a glider in state 13, which RLE writes as `M`. Under LifeSuper, that state leaves
+    // no trail.
+    // The grids are a Klein bottle, a cross-surface, a sphere and a walled plane.
     for grid in ["K9000*,9000", "C9000,8000", "S9000", "P9000,9000"] {
         let text = format!("x = 3, y = 3, rule = LifeSuper:{grid}\n.M$2.M$3M!");
         let start: Pattern = text.parse().unwrap();

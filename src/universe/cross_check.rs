@@ -1,5 +1,5 @@
-//! Connects [`CrossCheck`], which compares an engine with the dense board, to a [`Universe`] that
-//! runs the engine under test.
+//! Connects [`CrossCheck`] to a [`Universe`] that runs the engine under test. The check compares
+//! that engine with the *dense board*, a simple reference engine that stores a byte for every cell.
 
 use super::Universe;
 use crate::base::Result;
@@ -11,8 +11,9 @@ impl CrossCheck {
     /// each generation is proportional to the area near live cells.
     ///
     /// # Errors
-    /// If a generation cannot be compared because the region is too small, if the engine is the
-    /// dense board itself, or if either side cannot hold the pattern or runs out of budget.
+    /// If a generation cannot be compared because the [region](Self::region) is too small, if the
+    /// engine is the dense board itself, or if either of the two cannot hold the pattern or runs
+    /// out of budget.
     pub fn run(&self, pattern: &Pattern) -> Result<CheckReport> {
         self.run_engine(pattern, |pattern, engine, limits, budget| {
             let options = Universe::builder().engine(engine).limits(limits.clone());

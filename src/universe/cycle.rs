@@ -1,5 +1,6 @@
 //! Detects that a universe has entered a cycle, and then skips whole periods by arithmetic. It is
 //! used where no engine can jump far: on a bounded grid, or under a rule that HashLife cannot run.
+//! It is not used if the caller named an engine.
 //!
 //! The run is cut into *segments*. After each segment, the cells are compared with the *baseline*,
 //! a snapshot of an earlier generation that is replaced at doubling intervals (as in Brent's cycle
@@ -32,8 +33,8 @@ const MIN_SKIPPED_SHIP_GENERATIONS: u64 = MIN_CALL_GENERATIONS;
 const MIN_TWO_STATE_GENERATIONS: u64 = 1 << 14;
 
 /// The usual length of a segment, in generations. A period is found as a multiple of the segment
-/// length, so short is best. This length and [`LONG_SEGMENT`] are even, so under B0 every segment
-/// ends on the same background.
+/// length, so short is best. This length and [`LONG_SEGMENT`] are even, so every segment ends on
+/// the same background even under a B0 rule whose background flips in each generation.
 const SHORT_SEGMENT: u64 = 64;
 
 /// The length of a segment for a crowded two-state pattern, which needs longer calls to benefit
@@ -130,6 +131,7 @@ impl Universe {
         if self.cycles.found.is_some() {
             return Ok(());
         }
+        // Load an engine, if none holds the cells yet.
         if let CellStorage::Pattern(_) = self.cells {
             self.load(to_finite_f64(&self.generation.generations_until(goal)?), meter)?;
         }

@@ -13,8 +13,9 @@ use crate::rule::{Marking, State};
 const MAX_CELLS_SET_IN_PLACE: usize = 1024;
 
 impl Universe {
-    /// Makes `cell` alive or dead. If it is already as requested, it keeps its exact state. Under
-    /// History and Super, a marked cell (such as one in state 3 or 4) keeps its mark.
+    /// Makes `cell` alive or dead. If it is already as requested, it keeps its exact state. The
+    /// History and Super rules have extra states that mark cells, such as 3 and 4, and a marked
+    /// cell keeps its mark.
     ///
     /// ```
     /// let mut universe = sparselife::Universe::default();
@@ -30,7 +31,7 @@ impl Universe {
     /// If the cell is outside the rule's bounded grid, or the edit would exceed the memory cap.
     pub fn set(&mut self, cell: impl Into<Point>, alive: bool) -> Result<()> {
         let cell = cell.into();
-        // The first test is the cheaper one. The second then builds the error.
+        // `contains` is the cheaper test, so `require_inside` is called only to build the error.
         if !self.rule.grid().rect().contains(cell) {
             self.rule.grid().require_inside(&Rect::from(cell).into())?;
         }
@@ -87,8 +88,9 @@ impl Universe {
     /// Sets all of `cells` directly in the engine, or none of them on an error. The cells must be
     /// within the grid, and the rule must have their states.
     fn set_in_place(&mut self, cells: &[(Point, State)]) -> Result<()> {
+        // The edit invalidates whatever the search for a repeating cycle has seen so far.
         self.cycles = CycleSearch::default();
-        // An edit may need all the available memory.
+        // Free the spare HashLife engine, since an edit may need all the available memory.
         self.saved_hashlife = None;
         // Timeouts and cancellation apply only to runs, not to edits.
         let budget = self.budget.memory_only();
@@ -147,8 +149,8 @@ impl Universe {
     /// ```
     ///
     /// # Errors
-    /// If the rule or the grid differs, or a named engine cannot hold the cells. Nothing is then
-    /// changed.
+    /// If the rule or the grid differs, or an engine that the caller chose cannot hold the cells.
+    /// Nothing is then changed.
     pub fn restore(&mut self, snapshot: &Pattern) -> Result<()> {
         if snapshot.rule() != self.rule {
             let cause = format!(
@@ -173,9 +175,9 @@ impl Universe {
             CellStorage::Pattern(_) => None,
         };
         let old_generation = std::mem::replace(&mut self.generation, snapshot.generation());
-        // An engine that cannot take the new cells directly is dropped. Under `Engine::Auto`, the
-        // next run loads another. A named engine is reloaded at once, so that a failure can be
-        // undone.
+        // An engine that cannot take the new cells directly is dropped. Under `Engine::Auto`, which
+        // is when there is a `policy`, the next run loads another. An engine that the caller chose
+        // is reloaded at once, so that a failure can be undone.
         if engine.is_none_or(|engine| engine.replace_cells(snapshot, meter).is_err()) {
             let old_cells =
                 std::mem::replace(&mut self.cells, CellStorage::Pattern(snapshot.clone()));

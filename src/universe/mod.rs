@@ -12,7 +12,7 @@
 //! | `cycle.rs` | Detects and skips cycles, where HashLife cannot jump far |
 //! | `edit.rs` | Changes cells, restores snapshots and copies a universe |
 //! | `batch.rs` | Advances many patterns in parallel |
-//! | `cross_check.rs` | Compares an engine with the dense board |
+//! | `cross_check.rs` | Compares an engine with `DenseBoard`, which stores one byte per cell |
 
 mod advance;
 mod batch;
@@ -46,8 +46,8 @@ use crate::rule::Rule;
 /// The results never depend on the engine or on the number of threads.
 ///
 /// It runs every rule. "Live cell" means the same as in a [`Pattern`]: under the History and Super
-/// rules, a cell in an odd state; and under a rule with B0, a cell that [differs from the
-/// background](Rule::has_live_background).
+/// rules, whose extra states mark cells, it is a cell in an odd state; and under a rule with B0
+/// (birth with no neighbors), a cell that [differs from the background](Rule::has_live_background).
 ///
 /// ```
 /// use sparselife::{Pattern, Universe};

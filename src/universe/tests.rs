@@ -58,10 +58,11 @@ fn a_run_stopped_at_any_poll_holds_a_correct_generation_and_can_resume() {
 
 #[test]
 fn a_cycle_is_found_even_if_every_call_is_stopped_within_one_period() {
-    // On a Klein bottle a translation proves no cycle, so the glider must return to its starting
-    // position.
+    // On a Klein bottle (here 61x59) a translation proves no cycle, so the glider must return to
+    // its starting position.
     let glider: Pattern = "x = 3, y = 3, rule = Life:K61*,59\nbo$2bo$3o!".parse().unwrap();
     let mut sparse = Universe::builder().engine(Engine::Sparse).build(&glider).unwrap();
+    // At 4 generations per cell, the glider crosses every edge an even number of times.
     let period = 8 * 61 * 59u64;
     sparse.advance(period).unwrap();
     assert!(sparse.to_pattern().unwrap().has_same_cells(&glider));
@@ -85,7 +86,8 @@ fn a_cycle_is_found_even_if_every_call_is_stopped_within_one_period() {
     assert!(stops > 10 && universe.to_pattern().unwrap().has_same_cells(&glider));
 }
 
-/// Returns two long streams of ships that pass each other or, at a small `offset`, collide.
+/// Returns two streams of gliders that pass each other or, at a small `offset`, collide. Each has
+/// 200 gaps, from its own seed.
 fn streams(offset: i64) -> Pattern {
     GLIDER.opposing([&uneven_gaps(200, 1), &uneven_gaps(200, 1000)], offset)
 }
@@ -102,7 +104,7 @@ fn passing_streams_are_distinguished_from_other_patterns() {
     let soup =
         Pattern::soup(Default::default(), Rect::new(0, 0, 300, 300).unwrap(), 0.5, 1).unwrap();
     let one_way = GLIDER.stream(uneven_gaps(8000, 1));
-    // A single stream counts only in a run that is far shorter than the stream.
+    // A single stream counts as passing streams only in a run that is far shorter than the stream.
     for (start, generations, expected) in [
         (streams(14), 1 << 16, true),
         (one_way.clone(), 1 << 16, false),
@@ -121,6 +123,7 @@ fn passing_streams_are_distinguished_from_other_patterns() {
             expected,
             "{generations} generations"
         );
+        // The probe also answers `false` if there are too few nodes to sample, so rule that out.
         assert!(engine.memory() > 1 << 20, "there was too little to look at");
     }
 }

@@ -15,7 +15,8 @@ impl Workbench {
     /// once.
     ///
     /// That order never changes which cells are alive. It can change the state of a cell that three
-    /// or more parts share, in a symmetric difference, or in a union under History and Super.
+    /// or more parts share, either in a symmetric difference, or in a union under a
+    /// History or Super rule, whose extra states annotate a two-state pattern.
     ///
     /// ```
     /// use sparselife::workbench::Workbench;
@@ -53,8 +54,8 @@ impl Workbench {
                 part = earlier.combined(&part, rest_operation, allowance)?;
             }
             stack.push(part);
-            // After an even count, every entry is a tree that this call built, so all of them count
-            // toward its memory.
+            // After an odd count, the top entry is one of the caller's parts. After an even count,
+            // this call built every entry, so all of them count toward its memory.
             if count.is_multiple_of(2) {
                 let nodes: u64 = stack.iter().map(|entry| entry.occupied().node_count()).sum();
                 Meter::new(&bench.budget).require_memory(nodes * BYTES_PER_NODE)?;

@@ -5,12 +5,13 @@ use crate::base::{Meter, Result};
 use crate::pattern::{CellTree, Pattern, SetOperation};
 
 impl Workbench {
-    /// Returns every cell that is alive in `pattern` or in any of its next `generations`, in
-    /// state 1. The result has the pattern's rule and generation.
+    /// Returns every cell that is alive in `pattern` or in any of its next `generations`. The
+    /// result has all these cells in state 1, and has the pattern's rule and generation.
     ///
-    /// A History rule records these cells as it runs, and can take long jumps. So one run under a
-    /// History rule is used if the pattern's rule has two states and no B0, or if it is History or
-    /// Super and there are no boundary cells (state 6). Otherwise, every generation is visited.
+    /// A History rule records these cells as it runs, and can take long jumps. So a single run
+    /// under such a rule does the work in two cases: if the pattern's rule has two states and no
+    /// B0, and if it is a History or Super rule and the pattern has no boundary cells (state 6).
+    /// Otherwise, every generation is visited.
     ///
     /// ```
     /// use sparselife::Pattern;

@@ -78,6 +78,7 @@ impl Matches {
     /// order.
     pub fn within(&self, rect: Rect) -> impl Iterator<Item = Match> + use<> {
         self.corners.clone().into_iter().flat_map(move |(placement, corners)| {
+            // A variant's phase is never negative.
             let phase = placement.phase().unsigned_abs();
             let orientation = placement.orientation();
             corners.cells_in(rect).map(move |corner| Match { corner, phase, orientation })
@@ -98,8 +99,8 @@ fn rule_for_states(piece: &Pattern, rule: &Rule) -> Result<Rule> {
     Err(Error::new(ErrorKind::Invalid, cause))
 }
 
-/// Fails if the grid of `pattern` has joined edges, because a shape could then be split across
-/// them. `what` names that shape in the error message.
+/// Fails if the grid of `pattern` has joined edges, as a torus does, because a shape could then be
+/// split across them. `what` names that shape in the error message.
 fn require_no_joins(pattern: &Pattern, what: &str) -> Result<()> {
     let rule = pattern.rule();
     if rule.grid().topology == Topology::Plane {
@@ -191,6 +192,8 @@ impl Workbench {
         let bench = self.started();
         let haystack_on_plane = on_plane(haystack)?;
         let rule = haystack_on_plane.rule();
+        // `leeway.phase` means that any phase is allowed, and `leeway.surroundings` any
+        // surroundings.
         let compares_states = needle.has_states_above_one() && !leeway.phase && rule.states() > 2;
         let needle = if compares_states {
             needle.with_rule(rule_for_states(needle, &rule)?)?

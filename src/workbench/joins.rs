@@ -1,9 +1,10 @@
 //! Compares two patterns across the joined edges of a grid, where one shape can lie in several
 //! pieces.
 //!
-//! On a plain torus, a move cyclically shifts the list of occupied columns, and likewise the list
-//! of occupied rows. So the only moves worth trying are those that give the target's lists, and
-//! each is then checked cell by cell.
+//! A *plain* torus joins its opposite edges without a shift. Moving a pattern around it cyclically
+//! shifts the list of occupied columns, and likewise the list of occupied rows. So the only moves
+//! worth trying are those that turn one pattern's lists into the other's, and each is then checked
+//! cell by cell.
 //!
 //! Other joins reflect or shift the cells that cross them. For those, this module only determines
 //! whether a match can be ruled out.
@@ -65,8 +66,9 @@ impl<'a> JoinMatcher<'a> {
             return Ok(None);
         };
         let [variant_size, target_size] = [occupied_size(variant)?, occupied_size(self.target)?];
-        // If a join cuts through one of two equal shapes, their sizes along that axis add up to at
-        // least the grid's side plus 2. A side of 0 is infinite, and has no join.
+        // A shape that a join cuts touches both edges, so its size along that axis is the grid's
+        // side. An equal shape spans at least 2 lines, hence the `+ 2`. A side of 0 is infinite,
+        // and has no join.
         let may_be_cut = |axis: usize, side: u32| {
             side != 0 && variant_size[axis] + target_size[axis] >= u128::from(side) + 2
         };
@@ -116,8 +118,8 @@ impl<'a> JoinMatcher<'a> {
     }
 }
 
-/// Returns the width and the height of the occupied bounds. Fails if they pass `i64`, as they can
-/// on an endless strip.
+/// Returns the width and the height of the occupied bounds. Fails if the bounds extend beyond the
+/// range of `i64`, as they can on a grid with an infinite side.
 fn occupied_size(pattern: &Pattern) -> Result<[u128; 2]> {
     let rect = pattern.occupied_bounds().map(|bounds| bounds.to_rect()).transpose()?;
     Ok(rect.map_or([0, 0], |rect| [rect.width(), rect.height()]))

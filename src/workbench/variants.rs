@@ -2,7 +2,10 @@
 //!
 //! A *variant* is the pattern in one phase and one orientation. A [`Leeway`] says which variants
 //! count as the same pattern, both in a comparison and in a search. A cell is *occupied* if it is
-//! not in state 0.
+//! not in state 0. A *join* is a pair of a grid's edges that are glued together, as on a torus.
+//!
+//! The *background* is the state of the empty space around a pattern. Under a B0 rule (birth with
+//! no live neighbors), it may be alive in every other generation.
 
 use super::joins::JoinMatcher;
 use super::{Placement, Workbench, check_budget, on_plane};
@@ -104,8 +107,8 @@ impl Workbench {
         second: &Pattern,
         leeway: Leeway,
     ) -> Result<Option<Placement>> {
-        // Fail unless the rules agree. Under B0 the backgrounds, which depend on the generation,
-        // must agree too. If any phase is allowed, `same_generation` makes that second test pass.
+        // Fail unless the rules and the backgrounds agree. If any phase is allowed, the backgrounds
+        // may differ, so `second` is checked as if it were at the generation of `first`.
         let same_generation = second.with_generation(first.generation());
         first.common_rule(if leeway.phase { &same_generation } else { second })?;
         let ignores_markings =

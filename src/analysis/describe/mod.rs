@@ -2,8 +2,9 @@
 //!
 //! Each round starts by extending a *trial run* to about four times as many generations as before.
 //! The trial run counts the cells that it steps, and stops early if that count reaches a limit.
-//! `identify` and `settle` are then tried, for as many generations as the trial run reached, and
-//! one attempt is made to prove that the pattern grows forever.
+//! Two analyses are then tried, for as many generations as the trial run reached: `identify` looks
+//! for a period of the whole pattern, and `settle` for *ash*, which is objects that never interact
+//! again. Last, one attempt is made to prove that the pattern grows forever.
 //!
 //! So all the rounds together cost only a few times as much as the last. No clock is involved, so
 //! the point at which they give up depends only on the pattern.
@@ -180,8 +181,9 @@ impl TrialRun<'_> {
     /// proved. Growth is tried only if the bounding box `has_spread` in this round.
     fn decide(&self, has_spread: bool) -> Result<Option<Description>> {
         // `identify` runs past its generation limit, which is very costly for explosive growth, so
-        // cap the population near the peak so far. The extra cells allow for higher populations in
-        // the generations that the trial run did not sample.
+        // cap `growth`, the cells that the pattern may gain, near the peak population so far. The
+        // margin allows for higher populations in the generations that the trial run did not
+        // sample.
         let growth =
             self.settings.growth.min(self.peak_population.saturating_add(PEAK_MARGIN_CELLS));
         let round = AnalysisSettings { generations: self.time, growth, ..self.settings.clone() };

@@ -41,7 +41,8 @@ pub enum Description {
         /// measure. By default the limit is about 2^23 cells.
         statistics: Option<Statistics>,
     },
-    /// The pattern ends as guns, puffers or rakes, their output, and ash.
+    /// The pattern ends as *sources* (guns, puffers or rakes), their output, and *ash* (debris that
+    /// has settled).
     #[non_exhaustive]
     Grows {
         /// The first generation from which the sources, their output and the ash account exactly

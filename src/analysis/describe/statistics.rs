@@ -17,7 +17,7 @@ use crate::base::{Coordinate, HashMap, Meter, Point, Result, bytes_per_entry, ou
 use crate::pattern::Pattern;
 use crate::rule::{Isometry, Rule, State};
 
-/// Taking a phase from the engine costs about as much as listing this many cells.
+/// Copying a phase out of the engine costs about as much as listing this many cells.
 const CELLS_PER_SNAPSHOT: u64 = 64;
 
 /// The most times that a rotation or reflection must be applied to get back to the start: six, for
@@ -76,7 +76,8 @@ impl Statistics {
     }
 
     /// Returns the mean number of cells that change state in a generation. It is `None` if the
-    /// background is alive in every other generation, as under B0 without S8.
+    /// background (the empty space around the object) is alive in every other generation, as under
+    /// B0 without S8.
     pub fn heat(&self) -> Option<f64> {
         self.changes.map(|changes| changes as f64 / self.period.get() as f64)
     }
@@ -140,8 +141,8 @@ impl Statistics {
         let rule = start.rule();
         let allowance = &settings.allowance();
         let meter = &mut settings.meter();
-        // On a finite grid, the comparison with the plane is possible only under a two-state rule.
-        // Under other rules the answer is taken to be no.
+        // On a finite grid, whether the object evolves as it would on the plane can be checked only
+        // under a two-state rule. Under other rules it is assumed not to.
         let evolves_as_on_plane = !rule.is_finite()
             || (rule.is_two_state() && settings.evolves_as_on_plane(&start, object.period)?);
         let isometries = rule.isometries().filter(|_| evolves_as_on_plane);
@@ -225,8 +226,9 @@ impl fmt::Display for Statistics {
     }
 }
 
-/// Returns `pattern`, moved if necessary to be near enough to the origin to be listed, or `None` if
-/// it is too wide. The move is even along both axes, so that triangular cells keep their direction.
+/// Returns `pattern`, moved if necessary so that its coordinates fit in a list of cells, or `None`
+/// if it is too wide. The move is even along both axes, so that triangular cells keep their
+/// direction.
 fn moved_near_origin(settings: &AnalysisSettings, pattern: &Pattern) -> Result<Option<Pattern>> {
     let Some(bounds) = pattern.bounds().filter(|bounds| !bounds.is_within(listable_area())) else {
         return Ok(Some(pattern.clone()));
@@ -277,8 +279,8 @@ impl ChangeLog {
         meter: &Meter,
     ) -> Result<()> {
         if let Some(by_cell) = &mut self.by_cell {
-            // The table and the lists may each be about to double. The array stands for each list's
-            // spare capacity.
+            // The table and the lists may each be about to double. `[Change; 2]` is an estimate of
+            // each list's spare capacity.
             let cells = (by_cell.len() + after.len()) as u64;
             let bytes = cells * bytes_per_entry::<(Point, Vec<Change>, [Change; 2])>()
                 + self.count * size_of::<Change>() as u64;

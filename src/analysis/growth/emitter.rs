@@ -53,8 +53,8 @@ impl Emitter {
             let is_alive_when_moved = |cell: Point, (dx, dy)| {
                 cells.binary_search(&Point::new(cell.x + dx, cell.y + dy)).is_ok()
             };
-            // An object that moves with the body, but whose period does not divide the body's, can
-            // only be ash.
+            // An object that moves with the body, but whose period does not divide the body's, must
+            // be unrelated debris. Every other nearby object belongs to the body.
             let belongs_to_body = |object: &PlacedObject, offset| {
                 period % object.orbit.period() == 0
                     || object.orbit.moving_box.velocity != Velocity::new(offset, period)
@@ -141,7 +141,7 @@ impl Emitter {
         }
     }
 
-    /// Returns the objects within the body that never interact with the rest of it, such as ash
+    /// Returns the objects within the body that never interact with the rest of it, such as debris
     /// around a gun.
     pub(crate) fn bystanders(
         &self,

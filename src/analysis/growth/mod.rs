@@ -6,7 +6,8 @@
 //! 1. [`regions`] divides the cells into known objects, and *active regions* that are not objects.
 //! 2. [`emitter`] guesses, for each active region, an *emitter*: a body that repeats, and the
 //!    streams of objects that it gives off.
-//! 3. [`proof`] shows that the emitters and the remaining ash go on in that way forever.
+//! 3. [`proof`] shows that the emitters and the remaining objects go on in that way forever. The
+//!    result is an [`Explanation`], which describes every cell from a time called its *epoch*.
 
 mod emitter;
 mod population;
@@ -72,7 +73,8 @@ pub(super) fn explain(settings: &AnalysisSettings, pattern: &Pattern) -> Result<
             None if time == generation_limit => {
                 return Ok(Growth::Undecided(undecided(Cutoff::Generations, start, &universe)));
             }
-            // Exact doubling could find a gun in the same phase at every attempt.
+            // The 2 is added because exact doubling could find a gun in the same phase at every
+            // attempt.
             None => next_attempt = 2 * next_attempt + 2,
         }
     }

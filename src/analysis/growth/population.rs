@@ -3,8 +3,9 @@
 //! Two results follow from that: the generation at which the growth became linear, and the `yl`
 //! code by which Catagolue, the online census of soups, names each gun or puffer.
 //!
-//! An explanation describes the pattern from a time called the *epoch*, as ash and *emitters*. Each
-//! emitter is a repeating *body* that adds one object to each of its *streams* in each period.
+//! An explanation describes the pattern from a time called the *epoch*, as *ash* (settled debris)
+//! and *emitters*. Each emitter is a repeating *body* that adds one object to each of its *streams*
+//! in each period. The objects that it adds in one period are an *output*.
 
 use std::rc::Rc;
 
@@ -72,8 +73,9 @@ pub(super) fn first_predicted_time(
         let time = index as Time - explanation.epoch;
         let mut predicted = present.at(time);
         for (output, by_phase) in &mut not_yet_emitted {
-            // An output that is n periods older has the population that the newest has n periods
-            // later. So the total for a phase is a running sum of the newest output's population.
+            // At `time`, the outputs not yet emitted have the populations that the newest output
+            // has at `time`, one period later, two periods later, and so on up to the epoch. The
+            // loop has already added all but the first of those to the total for this phase.
             let phase = time.rem_euclid(by_phase.len() as Time) as usize;
             by_phase[phase] += output.at(time);
             predicted -= by_phase[phase];

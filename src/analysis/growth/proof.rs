@@ -1,7 +1,8 @@
 //! Proves that a pattern's guns and puffers, their output and the ash go on unchanged forever.
 //!
-//! The guess to be proved consists of ash and *emitters*. An emitter is a repeating *body*, which
-//! adds one object to each of its *streams* in each period (see [`super::emitter`]).
+//! The guess to be proved consists of *ash* (objects that never interact again) and *emitters*. An
+//! emitter is a repeating *body*, which adds one object to each of its *streams* in each period
+//! (see [`super::emitter`]).
 //!
 //! Number each stream's objects from 0, newest first, and choose a *depth* k. Objects 0 to k, with
 //! all that are yet to be emitted, are the stream's *front*. Objects k + 1 to 2k are its *buffer*.
@@ -175,12 +176,15 @@ impl<'a> StreamFronts<'a> {
     /// Tries increasing depths, and returns the fronts for the first that meets condition 2.
     /// Returns `None` if the streams are too short for any.
     fn shallowest(emitter: &'a Emitter, effort: &mut EffortTracker) -> Result<Option<Self>> {
+        // A body with no streams passes at the first depth.
         let shortest = emitter.streams.iter().map(Vec::len).min().unwrap_or(usize::MAX);
         // Each depth is about one and a half times the last.
         let depths = std::iter::successors(Some(1), |depth| Some(depth + 1 + depth / 2));
         for depth in depths.take_while(|depth| 2 * depth + 1 < shortest) {
             effort.meter.spend((emitter.streams.len() as Work).pow(2) * TEST_WORK)?;
             let front = |stream: &Vec<PlacedObject>| {
+                // New objects appear where the newest one is now, and that place moves with the
+                // body.
                 let birthplace =
                     MovingBox { velocity: emitter.velocity(), ..stream[0].moving_box() };
                 Wedge([stream[depth].moving_box(), birthplace])
@@ -227,6 +231,7 @@ impl<'a> StreamFronts<'a> {
         effort: &mut EffortTracker,
     ) -> Result<bool> {
         let emitter = self.emitter;
+        // The predicted cells of the body, fronts and buffers, `time` generations after `epoch`.
         let cells_at = |time: Time| {
             let objects = emitter.streams.iter().flat_map(|stream| &stream[..=2 * self.depth]);
             let mut cells = Vec::from_iter(objects.flat_map(|object| object.cells_at(time)));

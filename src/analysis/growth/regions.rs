@@ -2,7 +2,7 @@
 //!
 //! An object is a part that repeats when it is run alone. The cells of all other parts are
 //! *active*, and nearby active cells form a *region*. Each region may be the core of a gun or a
-//! puffer.
+//! puffer, which are the stationary and the moving patterns that emit objects for ever.
 
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::analysis::scene::{EffortTracker, OrbitCache, PlacedObject, independent_parts};
@@ -19,8 +19,8 @@ pub(super) struct ActiveRegion {
     pub(super) surroundings: Rect,
 }
 
-/// The objects that have not been assigned to a gun, a puffer or a stream, keyed by their first
-/// cell.
+/// The objects that have not been assigned to a gun, a puffer or a stream of ships, keyed by their
+/// first cell in reading order.
 pub(super) struct UnclaimedObjects {
     by_first_cell: HashMap<Point, PlacedObject>,
 }
@@ -31,10 +31,12 @@ impl UnclaimedObjects {
         self.by_first_cell.values().filter(|object| rect.contains(object.origin)).cloned().collect()
     }
 
-    /// Removes and returns the object that has exactly `cells`, in reading order, if there is one.
+    /// Removes and returns the object that has exactly `cells`, if there is one. `cells` must be in
+    /// reading order.
     pub(super) fn claim(&mut self, cells: impl Iterator<Item = Point>) -> Option<PlacedObject> {
         let mut cells = cells.peekable();
         let origin = *cells.peek()?;
+        // An object's time 0 is the generation that was divided.
         let is_match = self.by_first_cell.get(&origin)?.cells_at(0).eq(cells);
         if is_match { self.by_first_cell.remove(&origin) } else { None }
     }
@@ -46,11 +48,11 @@ impl UnclaimedObjects {
 }
 
 /// Runs `cells` from the time `start` to the time `epoch`, and divides that generation into objects
-/// with periods up to `max_period` and active regions.
+/// and active regions. An object's period is at most `max_period`.
 ///
 /// A region's surroundings extend `margin` beyond its cells, and regions whose surroundings overlap
-/// are merged. Returns `None` if there are too many regions, or the quota of cells to step runs
-/// out.
+/// are merged. Returns `None` if there are too many regions, or if `effort` has used up its quota,
+/// the number of cells that it may step.
 pub(super) fn divide(
     cells: Vec<Point>,
     start: Time,
@@ -68,6 +70,7 @@ pub(super) fn divide(
             objects.insert(object.origin, object);
             continue;
         }
+        // No part is empty, so it always has a bounding box.
         let Some(bounds) = Rect::bounding_box_of(cells.iter().copied()) else { continue };
         let mut region = ActiveRegion { cells, surroundings: bounds.grown(margin) };
         while let Some(index) = regions

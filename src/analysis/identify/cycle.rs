@@ -2,6 +2,9 @@
 //!
 //! Every period is a multiple of the least one. So the least is found by dividing out one prime
 //! factor at a time, for as long as the pattern still repeats.
+//!
+//! A *phase* is the pattern in one generation of its cycle. An *apgcode* is an object's standard
+//! name, which encodes the cells of one phase.
 
 use super::factors::prime_factors;
 use crate::analysis::apgcode::{ApgcodeEncoder, Isometry};
@@ -112,6 +115,7 @@ impl AnalysisSettings {
             is_compact = from.width.clone().max(from.height.clone()) <= u32::MAX;
             displacement = ((to.x - from.x).try_into()?, (to.y - from.y).try_into()?);
         }
+        // Only objects of two-state rules have apgcodes.
         if !phase.rule().is_two_state() {
             return Ok(Object { apgcode: String::new(), period, displacement, name: None });
         }

@@ -39,19 +39,19 @@ const MAX_PROOF_POPULATION: u64 = 1 << 14;
 /// About how many generations may be stepped to divide the pattern into objects, after a round.
 const SCENE_SEARCH_GENERATIONS: u64 = 16;
 
-/// Cells that are added to the population when the quota for that division is computed, so that a
-/// tiny pattern still gets a useful one.
+/// The number of cells added to the population when computing the quota for dividing the pattern
+/// into objects, so that a tiny pattern still gets a useful quota.
 const QUOTA_PADDING_CELLS: u64 = 64;
 
-/// Growth is tried only if the bounding box has spread by a cell in this many generations, on
-/// average. Nearly every stream of objects is faster than that.
+/// A proof of endless growth is tried only if the bounding box has spread by a cell in this many
+/// generations, on average. Nearly every stream of objects is faster than that.
 const MAX_GENERATIONS_PER_CELL_OF_SPREAD: u64 = 32;
 
 /// The number of cells that an attempt to prove endless growth may always step.
 const MIN_GROWTH_QUOTA: u64 = 1 << 16;
 
-/// About how many times slower a list of cells is to step than an engine. An attempt to prove
-/// endless growth may step the cells that the engine has stepped, divided by this.
+/// About how many times slower a list of cells is to step than an engine. The quota for proving
+/// endless growth is the number of cells that the engine has stepped so far, divided by this.
 const LIST_SLOWDOWN: u64 = 64;
 
 /// The inputs of one search for a period.
@@ -86,7 +86,8 @@ pub(super) fn identify(settings: &AnalysisSettings, start: &Pattern) -> Result<I
     // generation limit.
     let mut at_limit = None;
     loop {
-        // Run ahead between rounds, which gives the pattern more time to enter its cycle.
+        // Run ahead between rounds, by about an eighth of the next round's longest period. That
+        // gives the pattern more time to enter its cycle.
         if max_period > FIRST_ROUND_MAX_PERIOD && at_limit.is_none() {
             search.advance(&mut universe, max_period.next_power_of_two() / 8, &mut at_limit)?;
         }
@@ -114,7 +115,7 @@ pub(super) fn identify(settings: &AnalysisSettings, start: &Pattern) -> Result<I
 }
 
 impl PeriodSearch<'_> {
-    /// Returns the number of generations from the start to `generation`.
+    /// Returns the number of generations from the start to `generation`, which is never earlier.
     fn elapsed(&self, generation: Count) -> u64 {
         generation.checked_sub(&self.start.generation()).unwrap_or_default().saturating_u64()
     }
@@ -135,6 +136,7 @@ impl PeriodSearch<'_> {
             return Ok(None);
         }
         let pattern = self.settings.snapshot(universe)?;
+        // A proof steps a list of cells, whose coordinates must not be too far from the origin.
         if !pattern.bounds().is_some_and(|bounds| bounds.is_within(listable_area())) {
             return Ok(None);
         }
@@ -142,10 +144,11 @@ impl PeriodSearch<'_> {
         effort.begin_attempt(SCENE_SEARCH_GENERATIONS * (population + QUOTA_PADDING_CELLS));
         let cells = self.settings.list_cells(&pattern, &mut effort.meter)?;
         let schedule = &RuleSchedule::new(self.start)?;
+        // Give up on dividing the pattern as soon as its objects are found to interact.
         let retry_within = 0;
         let found = find_scene(&cells, now as Time, retry_within, schedule, effort)?;
-        // Objects that never interact do not grow. They repeat as a whole if they have one
-        // velocity.
+        // `until: None` means that the objects never interact, so the pattern does not grow. It
+        // repeats as a whole unless they have different velocities.
         if let Some(ProvedScene { scene, until: None }) = found {
             return Ok(scene.has_several_velocities().then(|| Undecided {
                 cutoff: Cutoff::Generations,

@@ -1,4 +1,4 @@
-//! Limits the work and the memory of one attempt at a proof.
+//! Limits the work and the memory of one *attempt* to prove how a pattern behaves (see [`super`]).
 //!
 //! Two limits apply. The user's *budget* covers the whole analysis, and running out of it is an
 //! error. The *quota* is the number of cells that one attempt may step, summed over generations.
@@ -17,7 +17,7 @@ pub(crate) struct EffortTracker<'a> {
     pub(crate) meter: Meter<'a>,
     /// How many more cells this attempt may step.
     quota: u64,
-    /// The memory that this attempt has stored so far.
+    /// The bytes that this attempt has stored so far.
     stored_bytes: u64,
 }
 

@@ -1,10 +1,11 @@
 //! Tries to model a list of cells as a scene: a set of independent objects (see [`super`]).
 //!
-//! The cells are stepped with an *owner* for each, which divides them into independent parts (see
-//! [`super::owners`]). Each generation is compared with a *baseline*, an earlier generation that is
-//! replaced at doubling intervals. Once every part has repeated its shape in the baseline, the
-//! parts are proposed as objects. That is only a guess: [`OrbitCache`] then confirms that each part
-//! repeats alone, and [`Scene`] checks whether they interact.
+//! While the cells are stepped, each is labeled with an *owner*. The cells of one owner are a
+//! *part*, which is independent of the others (see [`super::owners`]). Each generation is compared
+//! with a *baseline*, an earlier generation that is replaced at doubling intervals. Once every part
+//! has returned to the shape that it had in the baseline, the parts are proposed as objects. That
+//! is only a guess: [`OrbitCache`] then confirms that each part repeats alone, and [`Scene`] checks
+//! whether they interact.
 
 use super::Scene;
 use super::baseline::Baseline;
@@ -41,8 +42,9 @@ fn scene_of(
     Scene::new(baseline.time, objects, *schedule, effort).map(Some)
 }
 
-/// Looks for a scene that matches `cells`, the pattern at `start`. Returns the last one that it
-/// found before it stopped or used up its quota of cells to step, if any.
+/// Looks for a scene that matches `cells`, the pattern at time `start`, and returns the last one
+/// found, if any. The search ends at the latest when `effort` has used up its quota of cells to
+/// step.
 ///
 /// Objects that interact may only be the parts of a larger object, such as a glider between
 /// reflectors. So if they interact within `retry_within` generations of `start`, the search runs on

@@ -135,6 +135,7 @@ impl PartitionedPattern {
                 .zip(0..)
                 .flat_map(|(cells, owner)| cells.into_iter().map(move |cell| (cell, owner))),
         );
+        // The baseline records the shape of each part, to detect when that shape repeats.
         let mut baseline = Baseline::new(epoch, &tracker);
         let mut time = epoch;
         while time < epoch + round_length {

@@ -165,6 +165,7 @@ impl Scene {
                 tree.for_each_near(moving_box, AT_TIME_ZERO, &mut effort.meter, link)?;
             }
         }
+        // No set is empty, so this never returns `None`.
         let to_group = |members: Vec<usize>| {
             let boxes = members.iter().map(|&member| objects[member].moving_box());
             Some(ObjectGroup {

@@ -53,6 +53,7 @@ impl Orbit {
         let found = find_recurrence(cells, limits, |age, cells| -> Result<_> {
             effort.charge_cells(cells.len())?;
             let next = step(schedule.table(epoch + age), cells, &mut effort.meter)?;
+            // If the cells die, there is no orbit, so this phase is not needed.
             if !next.is_empty() {
                 phases.push(effort.pack_phase(cells)?);
             }
@@ -123,6 +124,7 @@ impl Orbit {
         let shape = |phase: &PackedPhase| {
             Vec::from_iter(phase.cells(Point::new(-phase.bounds.left(), -phase.bounds.top())))
         };
+        // An orbit has at least one phase, so the fallback of 0 is never used.
         candidates.min_by_key(|(_, phase)| shape(phase)).map_or(0, |(time, _)| time)
     }
 

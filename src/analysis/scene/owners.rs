@@ -104,6 +104,7 @@ impl OwnerTracker {
                 return;
             }
             let mut parts = owners_in_neighborhood(neighborhood, ends, owners);
+            // A neighborhood with no live cells has no owner.
             let Some((owner, _)) = parts.clone().next() else { return };
             if parts.clone().any(|(other, _)| other != owner) {
                 let index = lives.then_some(next.cells.len());

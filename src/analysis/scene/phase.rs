@@ -42,6 +42,7 @@ impl PackedPhase {
         let mut deltas = self.deltas.iter().copied();
         let mut cell = offset;
         (0..self.population).map(move |_| {
+            // Every cell has at least one byte, so the fallback is never used.
             match deltas.next().unwrap_or(ESCAPE) {
                 ESCAPE => {
                     cell = Point::new(
@@ -98,6 +99,8 @@ mod tests {
 
         #[test]
         fn packing_preserves_the_cells(cells in prop::collection::btree_set((-4..4i64, -300..300i64), 1..40), scale in 0..50i64) {
+            // Scaling gives offsets of many sizes, and keeps the reading order. Only odd rows are
+            // stretched across, so that even rows keep their one-byte offsets.
             let cells = Vec::from_iter(cells.into_iter().map(|(y, x)| Point::new(x << (scale * (y & 1)), y << scale)));
             prop_assert_eq!(Vec::from_iter(PackedPhase::new(&cells).cells(Point::default())), cells);
         }

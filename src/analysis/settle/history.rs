@@ -91,7 +91,8 @@ impl<'a> RunHistory<'a> {
 
     /// Returns how many generations to run before the next sample.
     pub(super) fn stride(&self) -> Time {
-        // The samples taken, less those that each earlier entry of `STRIDES` accounts for.
+        // The strides run so far, which are one fewer than the samples. The loop subtracts those
+        // that each entry of `STRIDES` accounts for.
         let mut samples_left = self.samples.len() - 1;
         let mut last_stride = 0;
         for (stride, count) in STRIDES {

@@ -20,7 +20,8 @@ const QUOTA_PER_GENERATION: u64 = 256;
 /// A search is made only if the remaining quota could step the whole pattern this many times.
 const MIN_AFFORDABLE_GENERATIONS: u64 = 1024;
 
-/// The cap on the period to look for. It keeps the lengths of the search's rounds within `Time`.
+/// The cap on the period to look for. The search runs in rounds that each last four times as long
+/// as the one before, and the cap keeps their lengths within `Time`.
 const MAX_PERIOD: u64 = MAX_TIME as u64 / 16;
 
 /// A cell counts as having escaped if it is more than this far outside the starting bounding box.
@@ -51,10 +52,10 @@ impl LongPeriodSearch {
     /// Searches `universe` for a scene (a set of objects that never interact), if that seems
     /// worthwhile. Returns `None` if no search was made, or it found nothing.
     ///
-    /// `time` is the generations since the start, and `generations_run` is how many of them were
-    /// run and not skipped. `generations_run` should grow about fourfold from one call to the next,
-    /// because the pattern counts as emitting ships only if its escaped cells more than double
-    /// between calls.
+    /// `time` is the generations since the start, including any that `settle` skipped by
+    /// prediction. `generations_run` counts only those that were simulated. It should grow about
+    /// fourfold from one call to the next, because the pattern counts as emitting ships only if its
+    /// escaped cells more than double between calls.
     pub(super) fn search_if_worthwhile(
         &mut self,
         universe: &Universe,

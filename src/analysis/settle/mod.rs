@@ -1,4 +1,5 @@
-//! Runs a pattern until it is proved to have settled into ash.
+//! Runs a pattern until it is proved to have settled into *ash*: objects that never disturb each
+//! other again.
 //!
 //! An engine does the running, and the population is sampled along the way. When the population
 //! stops changing, and also at rare fixed times, a *search* tries to model the cells as a *scene*:
@@ -144,6 +145,7 @@ fn settle_on_plane(settings: &AnalysisSettings, start: &Pattern) -> Result<Outco
             let cells = settings.list_cells(&settings.snapshot(&universe)?, &mut effort.meter)?;
             // If objects interact within half of the generations that the quota allows, the search
             // runs on through the interaction and tries again.
+            // Adding 1 avoids a division by zero when the pattern is empty.
             let retry_within = (quota / (population + 1) / 2) as Time;
             // `until` is the time at which the objects first interact, or `None` if they never do.
             match find_scene(&cells, time, retry_within, &rule_schedule, &mut effort)? {
@@ -151,8 +153,9 @@ fn settle_on_plane(settings: &AnalysisSettings, start: &Pattern) -> Result<Outco
                     return ash_of(&scene, &mut history, start, settings, &mut effort);
                 }
                 Some(ProvedScene { scene, until: Some(until) }) => {
-                    // A slow puffer looks like a scene between two emissions. Requiring ever longer
-                    // skips keeps the run from skipping from each emission to the next.
+                    // A slow puffer (a moving pattern that leaves objects behind) looks like a
+                    // scene between two emissions. Requiring ever longer skips keeps the run from
+                    // skipping from each emission to the next.
                     let is_worth_skipping =
                         until - time >= MIN_SKIP_GENERATIONS.max(generations_run as Time / 8);
                     if is_worth_skipping && !is_last {
@@ -165,6 +168,8 @@ fn settle_on_plane(settings: &AnalysisSettings, start: &Pattern) -> Result<Outco
                 }
                 None => {
                     failures += 1;
+                    // Wait one more stride after each failure, but at most a quarter of the time so
+                    // far.
                     ignore_until = time + (stride as Time).saturating_mul(failures).min(time / 4);
                 }
             }

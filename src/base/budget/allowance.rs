@@ -5,7 +5,8 @@ use super::meter::StopConditions;
 use crate::base::error::Result;
 use crate::base::limits::{Limit, Limits};
 
-/// The number of entries that a table may gain between two checks of the budget.
+/// The number of entries that a table (of nodes, blocks or cached results) may gain between two
+/// checks of the budget.
 const ENTRIES_PER_POLL: u64 = 1 << 11;
 
 /// The limits that apply to building one tree. Every function that builds a tree takes one.
@@ -54,8 +55,8 @@ impl Allowance {
     #[cold]
     pub(crate) fn poll(&self, bytes: u64) -> Result<()> {
         self.stop_conditions.check()?;
-        // Allow for three times the size: a job has a few tables, and a growing table briefly
-        // exists twice.
+        // Require three times the size, because a job has a few such tables, and a table briefly
+        // exists twice while it is reallocated.
         self.cap.map_or(Ok(()), |cap| cap.require(3 * bytes))
     }
 }

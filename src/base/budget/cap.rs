@@ -18,7 +18,7 @@ pub(super) struct MemoryCap {
     pub(super) max_bytes: Option<u64>,
     /// The bytes that the job holds outside this part.
     pub(super) held_bytes: u64,
-    /// The bytes of the rule's table, which all the parts share.
+    /// The bytes of the rule's lookup table, of which all the parts share one copy.
     pub(super) table_bytes: u64,
     /// The number of other parts in this job, each of which may use as much memory as this one.
     pub(super) other_parts: u64,
@@ -74,7 +74,7 @@ mod tests {
 
     #[test]
     fn a_threads_share_is_divided_again_among_the_parts_of_its_job() {
-        // There are twelve parts in all, so each gets about 50 MiB.
+        // Four threads with three parts each make twelve parts, so each gets about 50 MiB.
         let budget = Budget::new().memory(600 << 20).for_one_thread_of(4).shared_by(3);
         assert!(Meter::new(&budget).has_memory_for(50 << 20));
         assert!(!Meter::new(&budget).has_memory_for(60 << 20));

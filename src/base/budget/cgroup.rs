@@ -44,7 +44,7 @@ pub(super) fn memory_limit(read: &dyn Fn(&Path) -> Option<String>) -> Option<u64
 #[cfg(test)]
 mod tests {
     /// Runs `memory_limit` on made-up files: the process's groups, one cgroup mount, and limit
-    /// files.
+    /// files. Each line of `groups` is `hierarchy:controllers:path`.
     fn limit(groups: &str, mount: &str, files: &[(&str, &str)]) -> Option<u64> {
         let mounts = format!("22 1 8:1 / / rw - ext4 /dev/sda1 rw\n{mount}\n");
         let proc_files = [("/proc/self/cgroup", groups), ("/proc/self/mountinfo", &mounts)];
@@ -73,6 +73,7 @@ mod tests {
 
     #[test]
     fn a_container_that_mounts_part_of_a_version_1_hierarchy_is_understood() {
+        // This mounts the group `/box` of the memory hierarchy at `/cg/memory`.
         let mount = "40 36 0:36 /box /cg/memory rw - cgroup cgroup rw,memory";
         let files = [
             ("/cg/memory/memory.limit_in_bytes", "8000"),

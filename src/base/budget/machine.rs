@@ -26,11 +26,11 @@ pub(super) fn fits_default_cap(bytes: u64) -> bool {
     bytes <= ALWAYS_AVAILABLE_BYTES || bytes <= *CAP.get_or_init(default_cap)
 }
 
-/// Returns whether the system would allocate `bytes` more.
+/// Returns whether the system would allocate another `bytes`, with some headroom to spare.
 ///
-/// A run sets `bytes` to the sum of what it already holds and what it needs. So it stops while
-/// there is still enough memory to save its cells, whatever its cap is and whatever else is using
-/// memory.
+/// A run passes the total that it will hold after it grows, and not just the increase. That is
+/// deliberate: the run then stops while as much memory as it holds is still free, which leaves
+/// enough to save its cells, whatever its cap is and whatever else is using memory.
 pub(super) fn can_allocate(bytes: u64) -> bool {
     if bytes <= KNOWN_AVAILABLE_BYTES.load(Ordering::Relaxed) {
         return true;
@@ -72,7 +72,7 @@ fn can_reserve(bytes: usize) -> bool {
 #[cfg(target_os = "linux")]
 #[allow(
     unsafe_code,
-    reason = "a safe wrapper for these calls would add a twentieth to a build with no features"
+    reason = "a crate with safe wrappers would add about 5% to the time of a minimal build"
 )]
 #[allow(clippy::useless_conversion, reason = "`rlim_t` has 32 bits on some targets")]
 fn memory_limits() -> [Option<u64>; 5] {

@@ -212,8 +212,8 @@ impl Budget {
         Self::default()
     }
 
-    /// Sets the memory cap. It covers a universe's own allocations and its rule's table, and leaves
-    /// enough memory to copy the cells out as a pattern once.
+    /// Sets the memory cap. It covers a universe's own allocations and its rule's table. A run also
+    /// keeps enough memory free under the cap to copy the cells out as a pattern once.
     #[must_use]
     pub fn memory(self, bytes: u64) -> Self {
         Self { cap: MemoryCap { max_bytes: Some(bytes), ..self.cap }, ..self }

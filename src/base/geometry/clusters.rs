@@ -11,11 +11,12 @@ const LINK_WORK_PER_CELL: Work = 4;
 /// Groups `cells` into clusters. Two cells are linked if they are at most `reach` apart in both x
 /// and y.
 ///
-/// `cells` must be sorted by row and then by column. In the result, each cell's label is its index.
+/// `cells` must be sorted by row and then by column. In the result, each cell is identified by its
+/// index in `cells`.
 pub(crate) fn cluster_cells(cells: &[Point], reach: u64, meter: &mut Meter) -> Result<UnionFind> {
     let mut sets = UnionFind::singletons(cells.len())?;
     let near = |a: i64, b: i64| a.abs_diff(b) <= reach;
-    // The range of indexes of each row that has been processed.
+    // For each row that has been processed, the range of its indexes in `cells`.
     let mut rows: Vec<std::ops::Range<usize>> = Vec::new();
     for row in cells.chunk_by(|a, b| a.y == b.y) {
         let start = rows.last().map_or(0, |above| above.end);
@@ -36,7 +37,7 @@ pub(crate) fn cluster_cells(cells: &[Point], reach: u64, meter: &mut Meter) -> R
             for index in current.clone() {
                 let x = cells[index].x;
                 right += cells[right..above.end].iter().take_while(|cell| cell.x < x).count();
-                // The indexes `right - 1` and `right`, as far as they lie in `above`.
+                // The indexes `right - 1` and `right`, leaving out either that is not in `above`.
                 let nearest = right.saturating_sub(1).max(above.start)..above.end.min(right + 1);
                 for other in nearest.filter(|&other| near(cells[other].x, x)) {
                     sets.union(other as Label, index as Label);

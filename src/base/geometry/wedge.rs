@@ -25,7 +25,7 @@ impl Wedge {
     ///
     /// The proof is a line that always separates them. The lines tried are horizontal, vertical, or
     /// parallel to the difference between two of the four velocities. Every number in those
-    /// velocities must be below 2^30.
+    /// velocities must be below 2^30, so that the products fit in an `i128`.
     pub(crate) fn stays_clear_of(&self, other: &Self) -> bool {
         let (Self([a, b]), Self([c, d])) = (self, other);
         let velocities = [a, b, c, d].map(|moving| moving.velocity);
@@ -120,6 +120,7 @@ mod tests {
         ) {
             let (a, b) = (Wedge(a), Wedge(b));
             for time in (0..200).step_by(4).map(f64::from).filter(|_| a.stays_clear_of(&b)) {
+                // 2.0 is `INTERACTION_DISTANCE`.
                 let is_near = |[x, y]: [f64; 2]| {
                     spine(b, time).any(|[u, v]| (x - u).abs().max((y - v).abs()) <= 2.0)
                 };

@@ -1,4 +1,4 @@
-//! Text input for the readers of patterns, maps and rule files.
+//! Text input for the readers of patterns, rule files and the maps of the `capture` module.
 //!
 //! A file's bytes pass through [`decode()`], which handles gzip and encodings, and then through a
 //! [`Source`], which splits lines and tracks positions. This file has the helpers for free-form
@@ -29,6 +29,7 @@ pub(crate) fn malformed(cause: impl Into<String>) -> Error {
     Error::new(ErrorKind::Parse, cause)
 }
 
+/// The `what` that `decode` and `source` pass to [`needs_files`] for text in another encoding.
 #[cfg(not(feature = "files"))]
 const NOT_UTF_8: &str = "text that is not UTF-8";
 

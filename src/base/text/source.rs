@@ -30,7 +30,8 @@ const LOOKAHEAD_BYTES: usize = 8;
 /// The most bytes that one character takes in UTF-8.
 const MAX_CHAR_BYTES: usize = 4;
 
-/// The opening and closing tags that forums and chats put around a block of code.
+/// The opening and closing tags that forums and chats put around a block of code. `[code` lacks its
+/// `]` because a language may follow, as in `[code=rle]`.
 const CODE_TAGS: [(&str, &str); 2] = [("[code", "[/code]"), ("```", "```")];
 
 /// The caption that gets copied along with a block of code from a forum page.
@@ -260,6 +261,7 @@ impl<'a> Source<'a> {
                 // The tag may name a language, as in `[code=rle]`. Skip that name only if the tag
                 // or the line ends after it, since it could otherwise be the start of the pattern.
                 const MAX_NAME_BYTES: usize = 16;
+                // Any length that covers the name and the byte after it would do.
                 let rest = self.peek(2 * MAX_NAME_BYTES)?;
                 let is_name_byte = |byte: &&u8| byte.is_ascii_alphabetic() || **byte == b'=';
                 let name_len = rest.iter().take(MAX_NAME_BYTES).take_while(is_name_byte).count();
@@ -410,6 +412,7 @@ impl<'a> Source<'a> {
     /// Discards the consumed bytes, grows the buffer if needed, and reads more input into it.
     fn fill(&mut self) -> Result<()> {
         self.update_position();
+        // The buffer counts as nearly full if at most 1 KiB of it is free.
         let was_nearly_full = self.filled + INITIAL_BUFFER_BYTES / 2 >= self.buffer.len();
         if self.next > 0 {
             self.buffer.copy_within(self.next..self.filled, 0);

@@ -41,8 +41,8 @@ impl CheckpointLoop<'_> {
     /// Runs `job` until it is complete, fails, or is stopped by the budget of the whole run. The
     /// caller must save the work of the last slice.
     pub(crate) fn run(self, job: &mut impl Resumable) -> sparselife::Result<()> {
-        // Stopping may discard an unfinished step. If a whole slice passes without progress, this
-        // time is doubled, until a whole step fits in a slice.
+        // The end of a slice may discard an unfinished step of the work. So if a whole slice passes
+        // without progress, `min_slice_time` is doubled, until a whole step fits in a slice.
         let mut min_slice_time = self.interval.max(MIN_SLICE_TIME);
         let mut last_save_time = Duration::ZERO;
         let mut last_save_error = None;

@@ -1,5 +1,8 @@
 //! The program's error type, [`Failure`]: a message for the user and an exit status. Converting a
 //! library error to a failure adds advice about the option that may fix it.
+//!
+//! A *stop* is a library error that the memory cap, the timeout or a signal caused. It is an *early
+//! stop* if it interrupts a running pattern, which leaves a partial result.
 
 use std::fmt::{self, Display};
 use std::io;
@@ -51,8 +54,8 @@ impl Failure {
 
     /// Converts an error that occurred while no pattern was running, such as in reading or saving.
     ///
-    /// A stop, such as running out of memory, becomes an ordinary failure. It does not count as an
-    /// early stop, because it leaves no partial result to resume from.
+    /// A stop, such as running out of memory, gets the status [`Status::Failed`], because it leaves
+    /// no partial result to resume from.
     pub(crate) fn outside_a_run(error: Error) -> Self {
         match Self::from(error) {
             stop @ Self { status: Status::StoppedEarly, .. } => {
@@ -79,7 +82,7 @@ impl Failure {
         Self { message: format!("{self}; {more}"), ..self }
     }
 
-    /// Appends to the message of a run that ended early whether its work was saved.
+    /// Extends the message of a run that ended early, to say whether its work was saved.
     ///
     /// `saved` holds the result of the save and the name of the output, or is `None` if there is no
     /// `-o`. A failed save changes the status to [`Status::Failed`], unless the cause is a closed
@@ -161,8 +164,8 @@ impl From<io::Error> for Failure {
     }
 }
 
-/// Returns the value of the report's `stopped` field if `error` is an early stop, and otherwise
-/// `None`.
+/// Returns the name of what caused a stop, for the `stopped` field of a command's report. Returns
+/// `None` if `error` is not a stop.
 pub(crate) fn stop_reason_name(error: &Error) -> Option<&'static str> {
     match error.kind() {
         ErrorKind::Stopped(StopReason::Memory) => Some("memory"),

@@ -14,7 +14,7 @@ use crate::report::with_commas;
 /// The bar appears only after this long, so a short run never shows one.
 const DELAY_BEFORE_SHOWING: Duration = Duration::from_millis(300);
 
-/// The position of a full bar. Positions count thousandths of the work.
+/// The value of a full bar's position, which counts thousandths of the work.
 const FULL_POSITION: u64 = 1000;
 
 /// How often the bar is redrawn when there is no update.
@@ -24,8 +24,8 @@ const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
 pub(crate) struct ProgressDisplay(Arc<OnceLock<ProgressBar>>);
 
 impl ProgressDisplay {
-    /// Creates a display for a run from generation `first` to generation `last`, if that is known.
-    /// Also returns `budget` with a callback that updates the display.
+    /// Creates a display for a run from generation `first` to `last`, which is `None` if the end is
+    /// not known. Also returns `budget` with a callback that updates the display.
     pub(crate) fn for_generations(
         budget: Budget,
         first: Count,
@@ -48,11 +48,11 @@ impl ProgressDisplay {
         }
     }
 
-    /// Creates a display for a soup search. Also returns `search` with a callback that updates the
-    /// display.
+    /// Creates a display for a search of soups (random patterns). Also returns `search` with a
+    /// callback that updates the display.
     ///
-    /// The census already holds `initial_soups` soups. `soups_to_add` is the number that the search
-    /// will add, if that is known.
+    /// The search's census already holds `initial_soups` soups. `soups_to_add` is the number that
+    /// the search will add, if that is known.
     pub(crate) fn for_soups(
         search: Search,
         initial_soups: u64,
@@ -75,7 +75,8 @@ impl ProgressDisplay {
     /// unless standard error is a terminal.
     ///
     /// `describe` turns an update and the elapsed time into the fraction of the work that is done
-    /// and a message. The fraction is shown only if the work `has_end`.
+    /// and a message. The fraction is shown only if `has_end`, which means that the total work is
+    /// known.
     fn new<Update>(
         has_end: bool,
         describe: impl Fn(&Update, Duration) -> (f64, String) + Send + Sync + 'static,
@@ -99,7 +100,7 @@ impl ProgressDisplay {
         self.suspend(|| console::warn(message));
     }
 
-    /// Prints an error that does not end the command on its own line, above the bar.
+    /// Prints a non-fatal error on its own line, above the bar.
     pub(crate) fn error(&self, message: impl Display) {
         self.suspend(|| console::error(message));
     }

@@ -1,6 +1,7 @@
 //! Builds and prints a command's result, as text for people or as one JSON object for `--json`.
 //!
-//! A command fills in both forms of a [`Report`], and [`ReportOptions`] prints one of them.
+//! A command fills in both forms of a [`Report`], and [`ReportOptions`] prints one of them. Numbers
+//! in the JSON are decimal strings, since they may be too large for a JSON reader.
 
 use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
@@ -102,7 +103,8 @@ impl Report {
         self.json("states", populations)
     }
 
-    /// Adds the period of an object or a growth source, its displacement per period, and its speed.
+    /// Adds the period of an object or a source of growth (such as a gun), its displacement per
+    /// period, and its speed.
     pub(crate) fn motion(
         &mut self,
         period: u64,
@@ -149,7 +151,7 @@ impl Report {
         let mut lines = Vec::new();
         let mut width = 0;
         for (object, count) in objects {
-            // Different objects can share an apgcode if they are too large to be encoded in it.
+            // An apgcode normally encodes the cells, but objects too large for that can share one.
             *counts.entry(object.apgcode()).or_default() += count;
             width = width.max(count.to_string().len());
             lines.push(format!("{count:>width$}  {object}"));
@@ -346,7 +348,8 @@ impl ReportOptions {
 pub(crate) fn with_commas(count: &Count) -> String {
     let mut text = count.to_string();
     if text.len() > 4 {
-        // Go from right to left, so that an insertion does not shift the positions still to come.
+        // Insert a comma 3, 6, 9, ... digits from the end. Going from right to left keeps an
+        // insertion from shifting the positions still to come.
         for position in (1..text.len()).rev().skip(2).step_by(3) {
             text.insert(position, ',');
         }

@@ -30,8 +30,9 @@ impl Rescue {
     /// Calls `save` to write a fallback file, after saving to `target` has ended in `failure`.
     /// Returns `failure` with a note of where the result went, or of why that failed too.
     ///
-    /// It tries the previous fallback file, and then a new file beside `target`, in the current
-    /// folder, and in the temporary folder. Nothing is rescued after a closed pipe.
+    /// It tries the previous fallback file, and then a new file in each of three places: beside
+    /// `target`, in the current folder, and in the temporary folder. Nothing is rescued if
+    /// `failure` is a closed pipe.
     pub(crate) fn save_elsewhere(
         &mut self,
         failure: Failure,

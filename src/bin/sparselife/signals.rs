@@ -29,8 +29,9 @@ const STOP_SIGNALS: &[i32] = &[
 
 /// Returns a token that any of [`STOP_SIGNALS`] cancels. A second Ctrl-C ends the process at once.
 ///
-/// If the command `has_work_to_save`, a Ctrl-C counts as the second only after
-/// [`DUPLICATE_SIGNAL_WINDOW`], so that a duplicated signal cannot prevent the save.
+/// If the command `has_work_to_save`, the second Ctrl-C must come at least
+/// [`DUPLICATE_SIGNAL_WINDOW`] after the first, so that a duplicated signal cannot prevent the
+/// save.
 pub(crate) fn cancel_on_interrupt(has_work_to_save: bool) -> Result<CancelToken> {
     let interrupted = Arc::new(AtomicBool::new(false));
     let quit_on_interrupt =
@@ -65,6 +66,7 @@ fn delayed_copy(original: Arc<AtomicBool>) -> Arc<AtomicBool> {
 /// effect.
 pub(crate) fn cancel_on_termination() -> Result<CancelToken> {
     let ended = Arc::new(AtomicBool::new(false));
+    // Both calls share one flag, so either of the tokens that they return will do.
     #[cfg(unix)]
     cancel_on(&[signal_hook::consts::SIGQUIT], ended.clone())?;
     cancel_on(STOP_SIGNALS, ended)
@@ -93,7 +95,8 @@ fn cancel_on(signals: &[i32], canceled: Arc<AtomicBool>) -> Result<CancelToken> 
 #[cfg(unix)]
 #[allow(unsafe_code)]
 fn is_ignored(signal: i32) -> bool {
-    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    // SAFETY: all zeros is a valid `sigaction`. The new action is null, so the call only writes the
+    // current one to `action`.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         libc::sigaction(signal, std::ptr::null(), &mut action) == 0

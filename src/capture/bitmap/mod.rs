@@ -110,6 +110,7 @@ impl Bitmap {
     /// Returns the X cells of the 8x8 square at (`left`, `top`) as the bits of a quadtree leaf. The
     /// square must overlap the box.
     pub(super) fn x_cells_as_leaf(&self, [left, top]: [i128; 2]) -> u64 {
+        // Each mask has a bit for each column (or row) of the square that is inside the box.
         let (columns, rows) = self.bounds.line_masks((left, top));
         // The square may start left of the box. Adding 64 columns (one word) keeps its offset
         // positive.

@@ -1,7 +1,7 @@
 //! Builds a bitmap row by row, when its width and height are not known in advance.
 //!
-//! The bitmap has one bit for each cell of a map. The bit holds the cell's *mark*: 0 for X (a wall)
-//! and 1 for O (open ground).
+//! The bitmap has one bit for each cell of a *map*, which is a rectangle of walls and open ground.
+//! The bit holds the cell's *mark*: 0 for X (a wall) and 1 for O (open ground).
 
 use super::Bitmap;
 use crate::base::{Error, ErrorKind, Limit, Limits, Rect, Result, out_of_memory};
@@ -118,7 +118,8 @@ impl<'a> RowWriter<'a> {
         }
         self.column = 0;
         self.height += 1;
-        // Even a short row takes a whole word, so the number of rows is limited too.
+        // Even a short row takes a whole word, so the number of rows is limited too. Each row
+        // counts as one of the map's rectangles.
         self.limits.check(Limit::Rects, self.height as u64)
     }
 

@@ -29,13 +29,14 @@ use crate::format::is_header;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MapFormat {
-    /// One line of X and O for each row: `.txt`. When read, the marks may be in upper or lower
+    /// One line of X and O for each row: `.txt`. When read, the letters may be in upper or lower
     /// case, and may be separated by blanks, commas or semicolons. The format stores no position,
-    /// so the box starts at (0, 0).
+    /// so the map starts at (0, 0).
     Text,
-    /// The serde form of a [`Map`](crate::capture::Map): `.json`. It suits any area.
+    /// The serde form of a [`Map`](crate::capture::Map): `.json`. It suits a map of any size.
     Json,
-    /// A Life pattern whose live cells are the X and whose header is the box: `.rle`.
+    /// A Life pattern whose live cells are the X and whose header gives the map's rectangle:
+    /// `.rle`.
     Rle,
     /// Rows of X and O with commas between them: `.csv`. It holds no position.
     Csv,
@@ -137,7 +138,8 @@ impl MapFormat {
             _ if is_object(from_bytes(start).trim_start()) => Self::Json,
             _ if names_pattern_format => Self::Rle,
             Some(line) if is_header(line) || is_rle_runs(line) => Self::Rle,
-            // The comments of a pattern file, followed by nothing or by a JSON object.
+            // The comments of a pattern file, followed by nothing or by a JSON object. These too go
+            // to the reader of pattern files.
             None | Some([b'{', b'"', ..]) if starts_with_pattern_comment => Self::Rle,
             _ => Self::Text,
         }

@@ -46,13 +46,14 @@ pub(super) const fn gray(level: u8) -> Color {
 pub struct Marks {
     /// The symbol for X, then the symbol for O.
     pub(super) symbols: [Symbol; 2],
-    /// The actual colors of X and O, if the map was read from a PNG image.
+    /// The actual colors of X and O, if the map was read from a PNG image. A symbol alone may not
+    /// determine its color: `1` may be gray level 1 or white.
     pub(super) colors: Option<[Color; 2]>,
     /// Whether the map was read from a binary (`P4`) PBM image, so that it is written as one too.
     pub(super) is_packed: bool,
 }
 
-/// The character or color that stands for one mark.
+/// The character or color that stands for X or for O.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Symbol {
     Character(char),

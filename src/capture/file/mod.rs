@@ -1,8 +1,9 @@
 //! Reads and writes map files. This module detects the format and enforces the limits, and its
 //! submodules handle the individual formats.
 //!
-//! A map is a rectangle (its *box*) in which each cell is X (a wall) or O (open ground), as the
-//! parent module explains. [`Marks`] are the symbols that a file uses for X and O.
+//! A map is a rectangle (its *box*) in which each cell is X (a wall) or O (open ground). The parent
+//! module explains maps, and what it means to *capture* one. [`Marks`] are the symbols that a file
+//! uses for X and O.
 
 mod json;
 mod kind;
@@ -33,7 +34,8 @@ use crate::format::io::{Warning, WarningKind, buffered, check_length, write_file
 /// The first two bytes of every PNG file.
 const PNG_START: &[u8] = b"\x89P";
 
-/// The size estimate for an image, whose actual size is checked separately.
+/// An estimate of zero bytes, which passes any limit. It is used for images, whose actual size is
+/// checked separately.
 const NO_SIZE_ESTIMATE: FileSize = FileSize { bytes_per_cell: 0, bytes_per_row: 0 };
 
 /// An estimate of the size of a file that lists every cell of a map.
@@ -232,6 +234,7 @@ fn read_text(source: &mut Source<'_>, marks: Option<[char; 2]>, limits: &Limits)
         MapFormat::Rle => rle::read(source, limits),
         _ => source.read_whole(|source| text::read(source, marks, limits)),
     }?;
+    // A file that was copied from a forum post may have several blocks in code tags.
     if source.after_block() == AfterBlock::AnotherBlock {
         let cause = "the file is ambiguous: a second block of code follows the map; remove one";
         return Err(Error::new(ErrorKind::Parse, cause));

@@ -109,7 +109,8 @@ pub(super) fn read(
              second image follows"
         )));
     }
-    // The map remembers its marks only if the caller named them.
+    // The map remembers its marks only if the caller named them. `colors` is only for a map that is
+    // read from a PNG image.
     let marks = Marks { colors: None, is_packed: header.is_packed, ..marks };
     Ok(Map::from_bitmap(rows.finish()?, Mark::O).with_marks(given.and(Some(marks))))
 }
@@ -164,6 +165,8 @@ impl<R: BufRead> PbmCellReader<R> {
 /// is written as black, even if it stood for white in the PNG that the map came from. For any other
 /// pair of colors, the darker is written as black.
 pub(super) fn write(bitmap: &Bitmap, marks: Option<Marks>, output: &mut dyn Write) -> Result<()> {
+    // The colors of X and O are the first of these that exists: the marks' black and white in PBM,
+    // the colors in the PNG, or any other colors that the marks name. Without any, X is black.
     let colors =
         marks.and_then(|marks| pbm_colors(marks).or(marks.colors).or(marks.as_colors(color_of)));
     let darkness = |[red, green, blue, opacity]: Color| {

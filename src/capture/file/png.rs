@@ -1,7 +1,8 @@
 //! Reads and writes maps as PNG images with two colors.
 //!
 //! A [`Map`] is a rectangle of cells that are each X (a wall) or O (open ground). Each cell is one
-//! pixel. The [`Marks`] say which two colors stand for X and O, and may give a color as a digit.
+//! pixel. The [`Marks`] say which two colors stand for X and O. A mark that is a digit stands for
+//! that level of gray.
 
 use std::io::{self, Cursor, Read, Write};
 
@@ -40,7 +41,7 @@ pub(super) fn read(file: &mut dyn Read, given: Option<Marks>, limits: &Limits) -
         y += 1;
         rows.push_row(&is_x, |is_x| is_x)
     })?;
-    // The map remembers its marks only if the caller named them.
+    // The map's background is O. It remembers its marks only if the caller named them.
     let marks = Marks { colors: Some(classifier.colors), ..marks };
     Ok(Map::from_bitmap(rows.finish()?, Mark::O).with_marks(given.and(Some(marks))))
 }

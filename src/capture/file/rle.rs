@@ -1,5 +1,6 @@
-//! Reads and writes maps as RLE, by converting to and from a Life pattern. Live cells are X, and
-//! the RLE header gives the map's box.
+//! Reads and writes a [`Map`] of X (walls) and O (open ground) as RLE, by converting to and from a
+//! Life pattern. Live cells are X, and the RLE header gives the map's *box*, the rectangle that it
+//! covers.
 
 use std::io::Write;
 
@@ -20,8 +21,8 @@ impl Map {
     /// a map out of a [`Collection`](crate::Collection).
     ///
     /// # Errors
-    /// If the document declares no box, has a cell outside the box or in a state above 1, or
-    /// exceeds a limit.
+    /// If the document was not read from RLE or JSON, declares no box, has a cell outside the box
+    /// or in a state above 1, or exceeds a limit.
     pub fn from_document(document: &Document, limits: &Limits) -> Result<Self> {
         if document.pattern().has_states_above_one() {
             let rule = document.pattern().rule();
@@ -29,8 +30,8 @@ impl Map {
             let cause = format!("{cause}, and cannot hold the states of this {rule} pattern");
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
-        // A pattern that was drawn as a grid of characters may have a box too, but those characters
-        // do not say which of them is the wall.
+        // Other formats, such as a grid of characters, may declare a box too, but they do not say
+        // which cells are the walls. They get the same error as a document with no box.
         let is_rle_or_json = matches!(document.format(), Some(Format::Rle | Format::Json));
         let Some(bounds) = document.declared_box().filter(|_| is_rle_or_json) else {
             return Err(missing_box_error(document.format()));

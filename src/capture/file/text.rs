@@ -1,5 +1,5 @@
-//! Reads and writes maps as text grids of X and O: plain rows, CSV, or nested arrays. The grid
-//! syntax is shared with pattern files, in `format::io::grid`.
+//! Reads and writes a [`Map`] as a text grid of X (walls) and O (open ground): plain rows, CSV, or
+//! nested arrays. The grid syntax is shared with pattern files, in `format::io::grid`.
 
 use std::io::Write;
 
@@ -19,17 +19,20 @@ pub(super) fn read(
 ) -> Result<Map> {
     let text = source.rest_as_grid()?;
     let is_mark = |letter| marks.map_or("XxOo".contains(letter), |marks| marks.contains(&letter));
+    // Only the lines that the grid parser itself recognizes are titles.
     let is_extra_title = |_: &str| false;
     let mut grid = TextGrid::new(&text, &is_mark, is_extra_title, limits)?;
     // A comment between rows may separate two maps. Reading those as one map would change their
     // regions, so such a comment is not allowed.
     grid.comments_start_boards = true;
+    // `sample` holds the grid's first rows.
     let has_no_rows = grid.sample.is_empty();
     if has_no_rows && let Some(title) = grid.titles.first() {
         let error = malformed("no map found: this is text, and no rows of marks follow it");
         return Err(title.start.attach_to(error));
     }
     let mut cells = MapCells { rows: RowWriter::new(limits), marks };
+    // A map has no Life 1.05 blocks, and is known to be a grid, so spaces may be cells.
     let has_blocks = false;
     let is_declared_grid = true;
     grid.read_cells(&mut cells, has_blocks, is_declared_grid)?;
@@ -73,7 +76,8 @@ impl CellSink for MapCells<'_> {
     }
 }
 
-/// Returns the text to write for an X cell and for an O cell, quoted if `format` needs that.
+/// Returns the text to write for an X cell and for an O cell. In an array they are JSON strings,
+/// unless both marks are digits. In CSV, only a space is quoted.
 pub(super) fn cell_texts(marks: Option<[char; 2]>, format: MapFormat) -> [String; 2] {
     let marks = marks.unwrap_or(['X', 'O']);
     marks.map(|mark| match format {

@@ -1,7 +1,9 @@
-//! Storage and algorithms for a sparse map, whose cells are a list of rectangles that may overlap.
+//! Storage and algorithms for a sparse [`Map`](super::Map) of walls and open cells, which lists its
+//! cells as rectangles that may overlap.
 //!
 //! `rect_set` stores and edits the rectangles. `sweep` scans them from the top down, to measure
-//! their area or to find regions. `cover` tracks which columns are covered during that scan.
+//! their area or to find the connected regions of open cells. `cover` tracks which columns are
+//! covered during that scan.
 
 mod cover;
 mod rect_set;

@@ -1,10 +1,10 @@
 //! A set of rectangles that supports adding, point lookup, and cutting out a hole. It is the
-//! storage of a sparse map.
+//! storage of a sparse map, which the [`capture`](crate::capture) module explains.
 //!
 //! The rectangles are kept in batches, each less than half the size of the one before. Adding a
 //! batch merges it with the batches that would break that order, so there are only O(log n)
-//! batches. A batch builds its search tree on the first search, so a map that is only loaded and
-//! captured builds no trees.
+//! batches. A batch builds its search tree on the first search, so a set that is only filled and
+//! iterated over builds no trees.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
@@ -153,8 +153,8 @@ impl BoundingBoxTree {
             bounding_boxes[node] = members.fold(rects[order[0]], |all, rect| all.hull(rect));
             return;
         }
-        // Each depth splits on a different side of the rectangles. That separates long walls from
-        // short ones, as well as east from west.
+        // Successive depths sort by the left, top, right and bottom edges in turn. That separates
+        // long rectangles from short ones, as well as east from west and north from south.
         let depth = node.ilog2() as usize;
         let side = [Rect::left, Rect::top, Rect::right, Rect::bottom][depth % 4];
         let middle = order.len() / 2;

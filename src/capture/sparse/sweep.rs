@@ -1,11 +1,11 @@
 //! A sweep line that moves down a list of rectangles, to measure their union or to cut it (or its
 //! complement) into disjoint rectangles. The module `capture::pieces` defines *run* and *piece*.
 //!
-//! The sweep stops only at rows where a rectangle starts or has just ended, and there it examines
-//! only the columns of those rectangles. Each such column is covered in this row or in the row
-//! above. So every *gap* (a stretch of uncovered columns) that the sweep meets either starts or
-//! ends at this row. The work therefore depends on the number of rectangles and pieces, and a tall
-//! piece costs nothing in the rows between its ends.
+//! After the first row, the sweep stops only at rows where a rectangle starts or has just ended.
+//! There it examines only the columns of those rectangles, and the pieces that touch them. Each of
+//! those columns is covered in this row or in the row above. So a *gap* (a stretch of uncovered
+//! columns) among them is in only one of the two rows: it has just opened or just closed. The work
+//! therefore depends on the number of rectangles and pieces, and not on their heights.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -34,7 +34,7 @@ struct SweepLine {
     ends: BinaryHeap<Reverse<(i64, RowRun)>>,
     /// The columns that are covered in the current row.
     cover: Cover,
-    /// The columns in which this row may differ from the one above.
+    /// The *windows*: the ranges of columns in which this row may differ from the one above.
     changed: Vec<RowRun>,
     /// The next row to stop at, or `None` if the sweep is finished.
     next_row: Option<i64>,
@@ -143,7 +143,7 @@ pub(in crate::capture) fn find_pieces(
                 growing.remove(&piece.run.right);
             }
         }
-        // Widen the changed windows to include those pieces, so that no run of the new row is cut
+        // Widen the windows to include those pieces, so that no run of the new row is cut
         // short by the edge of a window.
         sweep.changed.extend(above.iter().map(|piece| piece.run));
         merge(&mut sweep.changed);
@@ -151,6 +151,7 @@ pub(in crate::capture) fn find_pieces(
         for &window in &sweep.changed {
             sweep.list_runs(coverage, window, &mut runs);
         }
+        // This fills `grown` with the piece, new or continued, that each of `runs` belongs to.
         pieces.next_row(slab.top(), &above, &runs, &mut grown)?;
         growing.extend(grown.iter().map(|&piece| (piece.run.right, piece)));
     }

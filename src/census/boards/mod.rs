@@ -1,4 +1,5 @@
-//! Fixed-size boards on which a census worker runs several soups at once, one soup to a board.
+//! Fixed-size boards on which a census worker runs several soups (small random patterns) at once,
+//! one soup to a board.
 //!
 //! A soup ends too soon to repay the cost of loading a general engine. One soup also has too few
 //! active cells to keep the loops of the vectorized kernel long. So the soups of seven boards are
@@ -13,11 +14,10 @@
 //! each end are a *margin*: a copy of the nearest cells of the next strip on that side.
 //!
 //! ```text
-//!   bit 0    4                                60       64
-//!       +--------+--------------------------------+--------+
-//!       | margin |     the strip's own cells      | margin |
-//!       +--------+--------------------------------+--------+
-//!         west                                       east
+//!        bits 0-3            bits 4-59             bits 60-63
+//!     +-------------+-------------------------+-------------+
+//!     | west margin |  the strip's own cells  | east margin |
+//!     +-------------+-------------------------+-------------+
 //! ```
 //!
 //! The strips of all the boards lie end to end in one array of rows (the kernel's [`Column`]), so
@@ -98,8 +98,9 @@ pub(crate) struct SoupBoards {
     stale: BandSet,
     /// For each strip, its population and extent as of the last call to [`outline`](Self::outline).
     summaries: Vec<StripSummary>,
-    /// For each strip, the bands that may have a live cell (if only in a margin), apart from those
-    /// in `stale`.
+    /// For each strip, the bands that may have had a live cell (if only in a margin) as of the last
+    /// call to [`outline`](Self::outline). Every live cell is in one of these bands or in a `stale`
+    /// one.
     used: Vec<BandMask>,
     /// Scratch space for a pass. This slab also has one element.
     lists: Slab<PassLists>,
@@ -116,8 +117,12 @@ impl SoupBoards {
     /// The coordinates of a board run from `-HALF_SIDE` to `HALF_SIDE - 1` on both axes.
     pub(crate) const HALF_SIDE: i64 = (STRIPS_PER_BOARD * STRIP_WIDTH / 2) as i64;
 
-    /// How far from a board's center a live cell may be at the start of a round, so that nothing
-    /// can reach the board's edge during that round.
+    /// The greatest x or y that a live cell may have at the start of a round. The least is
+    /// `-SAFE_RADIUS - 1`, because a board has one more negative coordinate than positive ones.
+    ///
+    /// The last cell of a board is at `HALF_SIDE - 1`, and a pattern spreads by at most one cell
+    /// per generation. The outermost [`MARGIN`] columns must stay empty throughout the round,
+    /// because they would be copied to a margin of the adjacent board.
     pub(crate) const SAFE_RADIUS: i64 =
         Self::HALF_SIDE - MARGIN as i64 - Self::ROUND_GENERATIONS as i64 - 1;
 
@@ -160,6 +165,7 @@ impl SoupBoards {
         let rows = &mut self.buffers[0][CURRENT];
         for &Point { x, y } in cells {
             let (strip, bit) = strip_and_bit(board, x);
+            // Band 0 starts at the top row of the strip.
             let row_in_strip = (y - block_start(0)) as usize;
             let row = &mut rows[strip * STRIP_PITCH * BAND_ROWS + row_in_strip];
             *row = *row & !(1 << bit) | u64::from(alive) << bit;
@@ -197,6 +203,8 @@ impl SoupBoards {
             let used = std::mem::take(&mut self.used[strip]) | self.stale.take(strip);
             if used != 0 {
                 // The intermediate generations of a pass may also have cells in the adjacent bands.
+                // `rows_of` fills in everything between the first band and the last, so the two
+                // shifts extend the range by one band at each end.
                 let rows = rows_of(strip, used >> 1 | used << 1);
                 for buffer in &mut self.buffers[0] {
                     buffer[rows.clone()].fill(0);
@@ -208,7 +216,7 @@ impl SoupBoards {
     }
 
     /// Advances every board by one round, and charges the work to `meter`. The boards must be at an
-    /// even generation.
+    /// even generation, because a B0 rule steps differently in odd ones.
     pub(crate) fn advance(&mut self, meter: &mut Meter<'_>) -> Result<()> {
         let Self { program, isa, buffers, changed, stale, lists, .. } = self;
         let passes = Self::ROUND_GENERATIONS as usize / PASS_GENERATIONS;
@@ -259,8 +267,8 @@ impl SoupBoards {
         for strip in strips_under(board, rect) {
             let bands = (self.summaries[strip].bands | self.stale.of(strip)) & bands_of(rect);
             if bands != 0 {
-                // Only the first and the last of these bands matter, so this adds one band at each
-                // end.
+                // Extend the range by one band at each end. `span` and `rows_of` use only the first
+                // and the last band.
                 let bands = bands >> 1 | bands << 1;
                 let from_west_edge = (strip - strips_of(board).start) * STRIP_WIDTH;
                 let left = from_west_edge as i64 - Self::HALF_SIDE - MARGIN as i64;
@@ -274,6 +282,7 @@ impl SoupBoards {
     pub(crate) fn cells(&self, board: usize, rect: Rect) -> Vec<Point> {
         let mut cells = Vec::with_capacity(16);
         self.for_each_strip(board, rect, |corner, rows| {
+            // Only the mask of the columns is used, so the y coordinate is arbitrary.
             let (rect_columns, _) = rect.line_masks((corner.x.into(), 0));
             let columns = rect_columns & OWN_BITS;
             for (y, &row) in (corner.y..).zip(rows) {
@@ -324,16 +333,17 @@ fn band_of(y: i64) -> usize {
     (y.div_euclid(BAND_ROWS as i64) + i64::from(BandMask::BITS / 2)) as usize
 }
 
-/// Returns the y coordinate of the first row of the band with this index. An [`Outline`] numbers
-/// columns of 4x4 blocks in the same way, so this also gives the x coordinate at which such a
-/// column starts.
+/// Returns the y coordinate of the first row of the band with this index.
+///
+/// An [`Outline`] divides a board into *blocks* of 4x4 cells, and numbers their columns in the same
+/// way as the bands. So this also gives the x coordinate at which a column of blocks starts.
 fn block_start(index: usize) -> i64 {
     (index as i64 - i64::from(BandMask::BITS / 2)) * BAND_ROWS as i64
 }
 
 /// Returns the bands that the rows of `rect` overlap.
 fn bands_of(rect: Rect) -> BandMask {
-    // The subtraction sets every bit from the top band to the bottom band.
+    // The subtraction sets every bit from the band of the top row to the band of the bottom row.
     (2 << band_of(rect.bottom())) - (1 << band_of(rect.top()))
 }
 

@@ -49,6 +49,8 @@ impl StripSummary {
             let mut columns = 0;
             let mut bands = 0u8;
             for (index, rows) in sections[section].iter().enumerate() {
+                // `OWN_BITS` drops each row's margins, which are copies of cells of the neighboring
+                // strips.
                 let [a, b, c, d] = four!(row => rows[row] & OWN_BITS);
                 population += a.count_ones() + b.count_ones() + c.count_ones() + d.count_ones();
                 columns |= a | b | c | d;

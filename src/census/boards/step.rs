@@ -28,9 +28,11 @@ const MAX_RUN_BANDS: usize = 32;
 /// listed twice. It is a power of two, so `index % LIST_CAPACITY` is cheaper than a bounds check.
 const LIST_CAPACITY: usize = 1 << 14;
 
-/// A band's *change flags* have one bit for each of the 8 bytes of a row, which is set if that byte
-/// changed in any of the band's rows. The least significant byte of a row holds the west margin and
-/// the four cells at the west edge, and the most significant byte holds the east edge.
+/// The bits of a band's *change flags* that stand for its west and east edges.
+///
+/// The flags have one bit for each of the 8 bytes of a row, which is set if that byte changed in
+/// any of the band's rows. The least significant byte of a row holds the west margin and the four
+/// cells at the west edge, and the most significant byte holds the east edge.
 const WEST_EDGE: u8 = if cfg!(target_endian = "little") { 0x01 } else { 0x80 };
 const EAST_EDGE: u8 = WEST_EDGE.reverse_bits();
 
@@ -75,8 +77,8 @@ pub(super) struct PassJob<'a> {
     pub(super) buffers: &'a mut [Column; PASS_GENERATIONS],
     /// The bands whose own cells or margins changed in the last pass. Each pass replaces the set.
     pub(super) changed: &'a mut BandSet,
-    /// Accumulates the bands that were in `changed` before or after any pass, so that the board's
-    /// outline can recount them.
+    /// Accumulates the bands that were in `changed` before or after any pass, so that the caller
+    /// can bring its summary of each board up to date.
     pub(super) stale: &'a mut BandSet,
     pub(super) lists: &'a mut PassLists,
 }
@@ -153,6 +155,7 @@ fn take_runs<L: Lanes>(
             for strip in set_bit_indexes(std::mem::take(&mut strips)) {
                 let bands = changed.word(half, strip as usize);
                 *stale.word(half, strip as usize) |= *bands;
+                // `bands` is never 0 here, so the `%` changes nothing.
                 let first_bit = bands.trailing_zeros() % u64::BITS;
                 // The changed bands from the first one on, as many as fit in a run together with
                 // one band above and one below.
@@ -163,6 +166,8 @@ fn take_runs<L: Lanes>(
                 // Remove the run's bands, and keep the strip for the next sweep if it has more.
                 *bands ^= (candidates & !(u64::MAX << length)) << first_bit;
                 strips |= u64::from(*bands != 0) << strip;
+                // The run starts one band above the first that changed. A strip's band 0 stays
+                // empty, so this cannot go below 0.
                 let first = BandSet::band_at(half, first_bit) as u8 - 1;
                 lists.runs[run_count % LIST_CAPACITY] =
                     StripRun { strip: strip as u8, first, length: length as u8 };
@@ -245,8 +250,8 @@ fn record_changes<L: Lanes>(runs: &[StripRun], changes: &[u8], changed: &mut Ban
     let mut has_outer_bands = false;
     let mut start = 0;
     for &StripRun { strip, first, length } in runs {
-        // The last vector may overlap the next run. That run then found the shared band already
-        // overwritten and saw no change, so the change must be recorded here.
+        // The last vector may overlap the next run. If so, the next run found the shared band
+        // already overwritten and saw no change, so the change must be recorded here.
         let length = length.next_multiple_of(bands_per_vector::<L>() as u8);
         let changes = &changes[start % LIST_CAPACITY..];
         let west_strip = usize::from(strip).wrapping_sub(1);
@@ -254,8 +259,9 @@ fn record_changes<L: Lanes>(runs: &[StripRun], changes: &[u8], changed: &mut Ban
         let changed_bands = three!(side => {
             bands_with_bits::<L>(changes, [WEST_EDGE, u8::MAX, EAST_EDGE][side]) & !(u64::MAX << length)
         });
-        // A run that lies within the middle bands needs only one word of each strip. For a run that
-        // starts above them, the subtraction wraps and the test fails.
+        // A `BandSet` keeps the middle 64 bands of a strip in one word, so a run within those needs
+        // only that word. For a run that starts above them, the subtraction wraps and the test
+        // fails.
         let bit = u32::from(first).wrapping_sub(FIRST_MIDDLE_BAND);
         if bit <= u64::BITS - u32::from(length) {
             let mut changed_sides = 0u64;
@@ -273,6 +279,7 @@ fn record_changes<L: Lanes>(runs: &[StripRun], changes: &[u8], changed: &mut Ban
         }
         start += usize::from(length);
     }
+    // Without outer bands, the mask for the outer half is 0, and the set need not be scanned.
     if has_outer_bands { changed.strips() } else { [middle_strips, 0] }
 }
 
@@ -302,7 +309,8 @@ fn copy_changed_edges<L: Lanes>(
         };
         for (edge, direction) in [(WEST_EDGE, WESTWARD), (EAST_EDGE, EASTWARD)] {
             let mut bands = bands_with_bits::<L>(changes, edge);
-            // A one-band vector holds the flags of only half of the chunk.
+            // A vector of one band has only 32 bytes, so it takes a second one to read all 64 of
+            // the chunk's flags.
             if per_vector == 1 {
                 bands |= bands_with_bits::<L>(&changes[MAX_RUN_BANDS..], edge) << MAX_RUN_BANDS;
             }

@@ -1,4 +1,5 @@
-//! Tests that the census boards step as `SparseBoard` does, and tests their [`Outline`]s.
+//! Tests that the census boards, which run several soups (random patterns) at once, step as
+//! `SparseBoard` does. Also tests their [`Outline`]s, which summarize where the cells are.
 
 use std::collections::BTreeSet;
 
@@ -66,6 +67,8 @@ fn an_outlying_group_is_far_from_the_center_and_from_the_other_cells() -> Result
     // Outlines measure in blocks of 4x4 cells. An outlying group needs a gap of five blocks.
     assert_eq!(outlying_groups(&[(0, 0), (23, 0)])?, []);
     assert_eq!(outlying_groups(&[(0, 0), (24, 0)])?, [Rect::new(24, 0, 4, 4)?]);
+    // The last two cells are too close to be separate groups. Their box is as wide as the whole
+    // pattern, so it includes the column of (5, -60).
     assert_eq!(
         outlying_groups(&[(0, 0), (5, -60), (0, -103), (0, -120)])?,
         [Rect::new(0, -120, 8, 20)?]

@@ -38,7 +38,8 @@ pub(crate) type EngineUnderTest<'a> = Box<dyn FnMut(u64, Rect, &Meter<'_>) -> Re
 /// whole plane is compared, although the dense board steps only the parts near live cells. For a
 /// pattern that is too large for that, set a smaller [`region`](Self::region).
 ///
-/// The check supports two-state rules. Under History and Super, it compares only the live cells.
+/// The check supports two-state rules. Under a History or Super rule, which adds states that
+/// annotate a two-state pattern, it compares only which cells are alive.
 ///
 /// ```
 /// use sparselife::{CrossCheck, Pattern};
@@ -229,6 +230,7 @@ impl CrossCheck {
             reference.step(meter)?;
             report.generations += 1;
             stride += 1;
+            // The *known* cells are those that nothing outside the region can have influenced.
             report.cells += &reference.known_area();
             report.mismatch = advance_and_compare(&mut single_step_engine, 1, &reference, meter)?;
             let is_last = report.generations == self.generations;
@@ -270,7 +272,8 @@ impl CrossCheck {
                     .bounds()
                     .map_or(Ok(Point::default().into()), |bounds| bounds.to_rect())?;
                 let grown = bounding_box.grown(self.generations.saturating_mul(2));
-                // If the grid is bounded along one axis, take its whole extent on that axis.
+                // A side of 0 means that the grid is unbounded along that axis. Along a bounded
+                // axis, take the grid's whole extent.
                 let across = if grid.width == 0 { grown } else { Rect::ALL };
                 let down = if grid.height == 0 { grown } else { Rect::ALL };
                 Rect::from_corners((across.left(), down.top()), (across.right(), down.bottom()))

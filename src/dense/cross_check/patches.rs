@@ -10,8 +10,9 @@
 //! 3. Step each patch in place. Only the border gets wrong results, and step 2 refills it.
 //! 4. Remove the patches that have no live cell.
 //!
-//! As in a pattern, a *live* cell here is one that differs from the background, which matters under
-//! B0. A patch stores actual states, so a live cell is stored as 0 while the background is 1.
+//! As in a pattern, a *live* cell here is one that differs from the *background*, the state of
+//! empty space. That state can be 1 under a rule with B0 (birth with no live neighbors). A patch
+//! stores actual states, so a live cell is then stored as 0.
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
@@ -145,8 +146,8 @@ impl DensePatches {
         Ok(())
     }
 
-    /// Returns the top-left cell of each square in which a live cell has a neighbor outside its own
-    /// patch. A cell may be born in any of these squares.
+    /// Finds each neighbor of a live cell that lies outside that cell's patch, and returns the
+    /// top-left cells of the squares that hold those neighbors. A cell may be born in any of them.
     fn squares_with_possible_births(&self, meter: &mut Meter<'_>) -> Result<BTreeSet<Point>> {
         let mut corners = BTreeSet::new();
         for patch in self.patches.values() {

@@ -1,9 +1,10 @@
 //! The dense side of a cross-check: it steps the dense board, and compares an engine's cells with
 //! it.
 //!
-//! The board covers only a *region* of the plane. Once a live cell is outside that region, the
-//! board's results are reliable only for an area that shrinks in each generation. The cells of that
-//! area are the *known* cells, and only they are compared.
+//! The board is confined to a *region* of the plane, although a cell can be born just outside it.
+//! Once a live cell is outside that region, the board's results are reliable only for an area that
+//! shrinks in each generation. The cells of that area are the *known* cells, and only they are
+//! compared.
 
 use super::Mismatch;
 use super::patches::{DensePatches, LOOK_UP_WORK};
@@ -75,9 +76,9 @@ impl ReferenceBoard {
     /// Returns the cells that are still known after one more generation, or `None` if there are
     /// none. The area loses a column or a row at each edge that borders unknown cells.
     fn still_known(&self) -> Option<Rect> {
-        // On a plane or an unshifted torus, nothing lies beyond an edge but a wall or the other end
-        // of the same row or column. So an area that spans the grid's whole width or height borders
-        // no unknown cells along that axis.
+        // Beyond an edge of a bounded plane there is only a wall of dead cells. Beyond an edge of
+        // an unshifted torus lies the other end of the same row or column. So on these grids, an
+        // area that spans the whole width or height borders no unknown cells along that axis.
         let is_straight = matches!(
             self.grid.topology,
             Topology::Plane | Topology::Torus { top_shift: 0, side_shift: 0 }

@@ -1,4 +1,5 @@
-//! The result of a cross-check, which compares an engine with the dense board.
+//! The result of a cross-check, which compares an engine with the *dense board*: a simple reference
+//! engine that stores every cell of a finite region.
 
 use std::fmt;
 
@@ -52,8 +53,8 @@ pub struct Mismatch {
     pub cell: Point,
     /// Whether the cell is alive on the dense board.
     pub expected: bool,
-    /// The number of generations in the call that went wrong. It is 1, unless only a longer
-    /// [stride](super::CrossCheck::mixed_strides) went wrong.
+    /// The number of generations that the engine advanced in the call that went wrong. It is 1,
+    /// unless the mismatch appeared only with a longer [stride](super::CrossCheck::mixed_strides).
     pub stride: u64,
 }
 

@@ -1,11 +1,12 @@
 //! Tests that the cross-check catches an engine that is wrong only when it advances many
-//! generations in one call.
+//! generations in one call. The number of generations in a call is its *stride*.
 
 use super::{CrossCheck, Mismatch};
 use crate::{Budget, Pattern, Point, SparseBoard};
 
 /// Cross-checks a glider on a faulty engine, and returns the mismatch. The engine adds a stray cell
-/// in any call, other than its first, that advances by `faulty_stride` generations or more.
+/// in any call, other than its first, that advances by `faulty_stride` generations or more. Without
+/// `mixed_strides`, every stride is 1.
 fn check(generations: u64, mixed_strides: bool, faulty_stride: u64) -> Option<Mismatch> {
     let glider: Pattern = "bo$2bo$3o!".parse().unwrap();
     let report =
@@ -26,7 +27,8 @@ fn check(generations: u64, mixed_strides: bool, faulty_stride: u64) -> Option<Mi
 #[test]
 fn a_fault_in_long_calls_is_narrowed_to_its_first_generation() {
     assert_eq!(check(70, false, 12), None);
-    // The strides of 16 and 7 are correct. The stride of 40 is wrong, as is any of 12 or more.
+    // The mixed strides begin 16, 7, 40. The first call is never faulty and 7 is too short, so the
+    // third call fails. Its stride is then narrowed from 40 to 12.
     let generation = (16 + 7 + 12u32).into();
     let cell = Point::new(-3, 9);
     assert_eq!(
@@ -37,6 +39,7 @@ fn a_fault_in_long_calls_is_narrowed_to_its_first_generation() {
 
 #[test]
 fn the_last_stride_is_cut_to_fit_and_still_compared() {
+    // After 16 + 7 generations, the last stride is 11 in the first check and 12 in the second.
     assert_eq!(check(34, true, 12), None);
     assert_eq!(check(35, true, 12).map(|mismatch| mismatch.generation), Some(35u32.into()));
 }

@@ -45,7 +45,8 @@ impl<T: Leaf> Store<T> {
         meter: &mut Meter<'_>,
     ) -> Result<Root> {
         // Cells along the edges are addressed with `i64` coordinates, and new ones may appear up to
-        // two lines beyond `bounds`.
+        // two lines beyond `bounds`. Only a strip (a grid that is infinite in one direction) lets
+        // cells go that far.
         let addressable =
             Rect::from_corners((i64::MIN + 2, i64::MIN + 2), (i64::MAX - 2, i64::MAX - 2));
         if !bounds.is_within(addressable) {
@@ -53,7 +54,7 @@ impl<T: Leaf> Store<T> {
                          range of i64";
             return Err(Error::new(ErrorKind::OutOfRange, cause));
         }
-        // A plane has no joined edges.
+        // `Topology::Plane` is a rectangle with walls, so none of its edges are joined.
         if grid.topology == Topology::Plane {
             return Ok(root);
         }
@@ -69,7 +70,7 @@ impl<T: Leaf> Store<T> {
             let states = self.read(root, block);
             for state in set_bit_indexes(block.bits).map(|bit| states[bit as usize]) {
                 // `pop` returns the cells in the same order as `set_bit_indexes` returns their
-                // bits.
+                // bits, so it cannot run out first.
                 let Some(cell) = block.pop() else { break };
                 for ghost in grid.images(cell) {
                     let Block { x, y, bits } = Block::of(ghost);

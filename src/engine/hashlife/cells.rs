@@ -3,8 +3,9 @@
 //!
 //! Cells are read and written in 8x8 blocks. A *piece* is the smallest square of the quadtree that
 //! consists of whole blocks, which is usually a leaf. A [`Root`] has four trees that cover the same
-//! area: two *layers* of cells that are stepped, and the changed and the marked cells of History
-//! and Super rules. Most functions here follow all four at once.
+//! area. Two are *layers* of cells that are stepped, of which only StreamLife uses the second. The
+//! other two hold the changed and the marked cells, which `history` explains. Most functions here
+//! follow all four at once.
 
 use super::leaf::{BlockPosition, Leaf};
 use super::store::{Root, Store};
@@ -156,8 +157,8 @@ pub(super) type NodeTotals = HashMap<(u32, NodeId), u64>;
 
 impl<T: Leaf> Store<T> {
     /// Returns the number of live cells. `totals` caches the populations of nodes up to
-    /// [`MAX_U64_LEVEL`], and can be reused for the next count. `is_marked` is as in
-    /// [`Leaf::population`].
+    /// [`MAX_U64_LEVEL`], and can be reused for the next count. `is_marked` says that the rule is
+    /// History or Super, under which only the cells in odd states are alive.
     pub(super) fn population(&self, root: Root, is_marked: bool, totals: &mut NodeTotals) -> Count {
         let measure = |id| T::population(self, id, is_marked).into();
         let mut count = |id| self.total(root.level, id, T::PIECE_LEVEL, totals, &measure);

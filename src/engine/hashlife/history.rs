@@ -171,7 +171,8 @@ pub(crate) fn base_cases(
     output: BaseCaseOutput,
 ) -> Interruptible<IdList> {
     let include_centers = output == BaseCaseOutput::ChangesThenCenters;
-    // History has no B0, so it does not matter whether the jump starts at an odd generation.
+    // Only a rule with birth on zero neighbors (B0) depends on whether the jump starts at an odd
+    // generation, and no History rule has B0.
     let (generations, _) = jump.at_base(BASE_LEVEL);
     let inputs = worker.inputs;
     let count = layers[0].len();
@@ -225,7 +226,8 @@ impl KernelJob for HistoryBaseCases<'_, '_> {
             let initial = rows;
             let mut changed = [L::splat(0); 64];
             for age in 0..generations as usize {
-                // History has no B0, so odd and even generations are alike.
+                // No History rule has birth on zero neighbors, so odd and even generations are
+                // alike.
                 let odd = false;
                 // Each generation leaves one more row invalid at the top and at the bottom.
                 program.advance(&mut rows[age..64 - age], 1, odd);

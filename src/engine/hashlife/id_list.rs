@@ -1,4 +1,5 @@
-//! A reusable list of ids, which holds the batches of the HashLife recursion.
+//! A reusable list of node ids. Each recursive call of HashLife handles a list of nodes of one
+//! level, and keeps it in this type.
 
 use std::ops::{Deref, DerefMut};
 

@@ -8,6 +8,9 @@
 //! | [`BitLeaf`](super::bit_leaf::BitLeaf) | 32x32 bits | Two states, and History and Super in states 0 to 5 |
 //! | `PlaneLeaf` | 32x32 bits for each bit of the state | Generations, and History and Super in any state |
 //! | `ByteLeaf` | 4x4 bytes | Every other rule of range 1 |
+//!
+//! *Generations* rules add states through which a dying cell passes. *History* and *Super* rules
+//! add states that annotate the cells of a two-state rule.
 
 use super::id_list::IdList;
 use super::query::Interruptible;
@@ -27,8 +30,10 @@ pub(crate) type BlockPosition = [usize; 2];
 ///
 /// A `Pattern` stores its cells in 8x8 blocks, so cells are read and written one *piece* at a time.
 /// A piece is the smallest square of the quadtree that consists of whole blocks. It is a leaf,
-/// unless leaves are smaller than a block. A piece of type [`TreeIds`] has one id for each of the
-/// root's four trees.
+/// unless leaves are smaller than a block.
+///
+/// A [`Root`] is four quadtrees that cover the same area. So most methods take a piece as
+/// [`TreeIds`], which holds its id in each of those trees.
 pub(crate) trait Leaf: LeafKey {
     /// The rule, in the form that steps these leaves.
     type CompiledRule: Clone + Send + Sync;

@@ -67,9 +67,9 @@
 //! - **Garbage collection.** When the store grows large, a mark-and-compact collector keeps the
 //!   nodes of the root and the cached values that are likely to be needed again.
 //! - **Four trees.** A [`Root`](store::Root) is four quadtrees that cover the same area. Two are
-//!   *layers* of live cells. HashLife leaves the second layer empty, and StreamLife, which runs on
-//!   this code with its own [`JumpMethod`], uses both. The other two are *markings*, which hold the
-//!   extra states of History rules.
+//!   *layers* of live cells. HashLife leaves the second layer empty. StreamLife, a variant that
+//!   runs on this code with its own [`JumpMethod`], uses both. The other two are *markings*, which
+//!   hold the extra states of History rules, such as "was once alive" (see `history.rs`).
 //!
 //! # Files
 //!

@@ -10,7 +10,7 @@
 //! computed stay cached.
 //!
 //! Lengths are measured against a full *base case*, which is the longest jump of a node of four
-//! leaves (16 generations for two-state leaves).
+//! leaves (16 generations for two-state leaves). A node of *level* n is 2^n cells wide.
 
 use super::store::MemoKind;
 use crate::base::{Count, Work};
@@ -48,7 +48,8 @@ pub(crate) enum Jump {
 }
 
 impl Jump {
-    /// Returns the longest jump that a node of `level` can make.
+    /// Returns the longest jump that a node of `level` can make, which is as many generations as a
+    /// quarter of the node's width.
     pub(crate) fn longest_at(level: u32) -> Self {
         Self::Long { exponent: level - 2 }
     }
@@ -122,9 +123,10 @@ impl JumpPlan {
         match jump {
             Jump::Mixed { .. } => {
                 let bits = &self.generations.0;
-                // The set bits below the exponent of `subnode_longest` make up `rest`. If there is
-                // only one, `rest` is a plain long jump.
+                // `top_bit` is the exponent of `subnode_longest`, and the set bits below it make up
+                // `rest`. If there is only one of those, `rest` is a plain long jump.
                 let top_bit = u64::from(level - 3);
+                // A mixed jump's length is never 0, so it always has a lowest set bit.
                 let lowest_bit = bits.trailing_zeros().unwrap_or(0);
                 let has_several = (lowest_bit + 1..top_bit).any(|bit| bits.bit(bit));
                 let rest =
@@ -200,7 +202,8 @@ impl JumpPlanner {
     /// jump, since each jump walks the tree.
     pub(super) fn plan(&mut self, remaining: &Count, limit: &Count, odd: Option<bool>) -> JumpPlan {
         let base_generations = 1 << self.base_exponent;
-        // The generations that are left over after full base cases. A short jump covers them.
+        // The generations that are left over after full base cases. A short jump covers them. They
+        // depend only on the lowest 64-bit digit, and the number 0 has no digits.
         let mut remainder = remaining.0.iter_u64_digits().next().unwrap_or(0) % base_generations;
         // A long jump must start from an even generation. If the short jump would end on an odd
         // one, leave one generation for the end of the run.
@@ -270,7 +273,7 @@ impl JumpPlanner {
                 self.doublings += match was_deep_walk || longest_exponent > DEEP_TREE_LEVEL {
                     true => longest_exponent / 2,
                     // If this jump was very quick, and cost less than the shorter one before it,
-                    // walks are most of the work.
+                    // walks are most of the work, so double the length twice.
                     false if work < self.previous_work.min(QUICK_JUMP_WORK / 8) => 2,
                     false => 1,
                 };

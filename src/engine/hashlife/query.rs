@@ -1,10 +1,10 @@
 //! Queries, which are the cached functions that the HashLife recursion evaluates on nodes.
 //!
 //! A [`Query`] names a function, such as "the node's center after this jump", and says where its
-//! values are cached. Each node has two cache slots, the *result* slot and the *auxiliary* slot. A
-//! value is cached either in one of those, or in a *memo*: an entry of the level's memoization
-//! table, keyed by up to two nodes and an operation. A memo has the same two slots as a node.
-//! `worker.rs` evaluates queries.
+//! values are cached. (A *jump* is an advance by some number of generations.) Each node has two
+//! cache slots, the *result* slot and the *auxiliary* slot. A value is cached either in one of
+//! those, or in a *memo*: an entry of the level's memoization table, keyed by up to two nodes and
+//! an operation. A memo has the same two slots as a node. `worker.rs` evaluates queries.
 
 use super::bit_leaf::BitLeaf;
 use super::leaf::Leaf;
@@ -93,6 +93,7 @@ impl<T: Leaf> Query<T> {
         let cache = self.cache(store);
         for ((&first, &second), &id) in firsts.iter().zip(seconds).zip(batch) {
             let slots = &cache.entry(id).cache;
+            // The tag bit says that the slot holds a node, and not the id of a record.
             slots[AUX_SLOT].set(AUX_NODE_TAG + second);
             slots[RESULT_SLOT].set(first);
         }

@@ -6,8 +6,9 @@
 //! node. The center after a shorter jump is cached in a *memo*, a table entry whose key is the node
 //! and the jump.
 //!
-//! StreamLife shares this code. It splits the cells into two *layers*, so a memo's key and its
-//! value each have space for two nodes. Plain HashLife leaves the second node empty.
+//! StreamLife, a variant of HashLife for long streams of spaceships, shares this code. It splits
+//! the cells into two *layers*, so a memo's key and its value each have space for two nodes. Plain
+//! HashLife leaves the second node empty.
 
 use super::id_list::IdList;
 use super::leaf::Leaf;
@@ -196,6 +197,8 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
                 let node = &entries[id as usize];
                 let [nw, ne, sw, se] = node.quadrants();
                 let [north, west, center, east, south] = node.straddling_subnodes(below);
+                // The corners have ids already, and the other five are looked up by their
+                // quadrants.
                 keys.put_id(start + 8, se);
                 keys.put_id(start + 6, sw);
                 keys.put_id(start + 2, ne);
@@ -212,7 +215,8 @@ impl<T: Leaf> JumpWorker<'_, '_, T> {
     /// Returns nine ids for each node: the centers of its nine sub-nodes, without advancing them.
     fn centers_of_nine(&mut self, level: u32, nodes: &[NodeId]) -> Interruptible<IdList> {
         if level == T::BASE_LEVEL + 1 {
-            // The centers are leaves here, so a base case of 0 generations cuts them out.
+            // The centers are leaves here, so a base case of 0 generations cuts them out. It does
+            // not matter whether the generation is odd, since nothing is stepped.
             let mut nines = self.split_into_nine(level, nodes)?;
             self.advance(T::BASE_LEVEL, &mut nines, Jump::Short { generations: 0, odd: false })?;
             return Ok(nines);

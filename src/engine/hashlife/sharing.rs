@@ -1,5 +1,7 @@
-//! The state that the workers of one HashLife jump share: the store, the tasks that they offer each
-//! other, and the flags for sleeping and waking.
+//! The state that the workers of one HashLife jump share: the store of nodes, the tasks that they
+//! offer each other, and the flags for sleeping and waking. A *jump* advances the pattern by many
+//! generations at once, with one *worker* on each thread. The [parent module](super) explains nodes
+//! and their levels.
 //!
 //! A worker with a long list of nodes offers half of it, as a task, to an idle worker. An idle
 //! worker spins only for about as long as it has recently worked, and then sleeps. So a pattern
@@ -25,9 +27,9 @@ use crate::pattern::tree::NodeId;
 /// level below.
 const MIN_BASE_CASES_TO_WAKE: usize = 256;
 
-/// A query and some ids to compute it for, which one worker offers to another. The ids are not
-/// claimed yet. The offering worker later computes any that are still unclaimed, so it is safe to
-/// drop a task.
+/// A query and some node ids to compute it for, which one worker offers to another. A worker
+/// *claims* an id before it computes the value, and these ids are not claimed yet. The offering
+/// worker later computes any that are still unclaimed, so it is safe to drop a task.
 pub(super) struct OfferedTask<T: Leaf> {
     pub(super) query: Query<T>,
     pub(super) ids: Vec<NodeId>,
@@ -195,8 +197,9 @@ impl<'s, T: Leaf> WorkerGroup<'s, T> {
     /// must stay awake, because the jump is over or a task has arrived.
     ///
     /// After this call, the worker is woken by a task, by the end of the jump and, if
-    /// `awaits_values`, by newly cached values of its level. Values may have been cached just
-    /// before the call, so the worker must check for them once more before it parks.
+    /// `awaits_values`, by newly cached values of the level that it polled with. Values may have
+    /// been cached just before the call, so the worker must check for them once more before it
+    /// parks.
     pub(super) fn prepare_to_sleep(&self, worker: usize, awaits_values: bool) -> bool {
         let mailbox = &self.mailboxes[worker];
         mailbox.thread.get_or_init(thread::current);
@@ -218,6 +221,7 @@ impl<'s, T: Leaf> WorkerGroup<'s, T> {
         fence(SeqCst);
         if self.sleepers.load(Acquire) != 0 {
             for mailbox in &self.mailboxes {
+                // A worker that awaits values of a level polls for tasks with that same level.
                 if mailbox.max_task_level.load(Relaxed) == level {
                     mailbox.wake();
                 }

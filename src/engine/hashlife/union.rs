@@ -1,7 +1,9 @@
 //! The union of two nodes with two-state leaves, which has the cells that are in either node.
 //!
-//! History rules use unions to accumulate the cells that have changed. Each union is cached in a
-//! memo (an entry of the level's memoization table), so repetitive trees are quick to unite.
+//! History rules, such as `LifeHistory`, mark the cells that were alive earlier. They use unions to
+//! accumulate the cells that have changed. Each union is cached in a memo (an entry of the level's
+//! memoization table), so repetitive trees are quick to unite. The [parent module](super) explains
+//! nodes and levels.
 
 use super::bit_leaf::{self, BIT_LEAF_LEVEL, BitLeaf};
 use super::id_list::IdList;
@@ -88,7 +90,7 @@ pub(crate) fn unite(
                 keys.put(position, key);
             }
         })?;
-        // Every query has a jump, but a union ignores it.
+        // Every query has a jump, which says how far to advance in time. A union ignores it.
         let jump = Jump::longest_at(level);
         let query =
             Query { level, jump, location: CacheLocation::MemoTable, compute: compute_unions };

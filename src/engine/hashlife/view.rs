@@ -1,9 +1,9 @@
 //! Read-only views that present a HashLife root as a [`Quadtree`] of 8x8 blocks.
 //!
 //! The code that measures, copies and draws patterns is written for that trait. A root differs from
-//! it in two ways, which the views hide: it consists of four trees that cover the same area, and
-//! its leaves may be larger than a block. The first two trees are the *layers*, which share the
-//! live cells between them.
+//! such a quadtree in two ways, which the views hide: it consists of four trees that cover the same
+//! area, and its leaves may be larger than a block. The first two trees are the *layers*, between
+//! which the live cells are divided. [`Root`] describes the other two.
 
 use super::bit_leaf::{self, BIT_LEAF_LEVEL};
 use super::leaf::{BlockPosition, Leaf};
@@ -22,7 +22,8 @@ pub(crate) struct ViewNode<const TREES: usize> {
 }
 
 impl<const TREES: usize> ViewNode<TREES> {
-    /// Returns the view's node for whole nodes or leaves, or `None` if all of them are empty.
+    /// Returns the view's node that covers the whole of the nodes or leaves `ids`, or `None` if all
+    /// of them are empty.
     #[inline]
     fn whole(mut ids: [NodeId; TREES]) -> Option<Self> {
         // The same cells must give the same node, whichever of the two layers holds them.
@@ -94,7 +95,8 @@ impl Quadtree for LiveCellView<'_> {
 #[derive(Clone, Copy)]
 pub(crate) struct StateView<'a> {
     store: &'a dyn AnyStore,
-    /// The store's [`Leaf::PIECE_LEVEL`].
+    /// The level of the store's *pieces*. A piece is a leaf, or an 8x8 block if leaves are smaller
+    /// than that.
     piece_level: u32,
     root: Root,
 }

@@ -244,7 +244,8 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
                 (Ok(Some(done)), _) => return Ok(done),
                 (Ok(None), _) => {
                     // The computation that deferred this query restarts, and will record its
-                    // pending queries again.
+                    // pending queries again. The finished query is still in `deferred`, so `pop`
+                    // never returns `None`.
                     let count = self.deferred.pop().map_or(0, |finished| finished.pending_before);
                     self.scratch.truncate_pending(count);
                 }
@@ -445,7 +446,8 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
         awaits_values: bool,
         mut is_done: impl FnMut(&Store<T>) -> bool,
     ) -> Interruptible {
-        // Returning here avoids `stop_polling`, which takes a lock.
+        // The loop would test this too, but returning here avoids `stop_polling`, which takes a
+        // lock.
         if is_done(self.store()) {
             return Ok(());
         }

@@ -98,6 +98,7 @@ impl Lanes for Vector {
             simd!(if i & 1 == 0 { _mm256_unpacklo_epi64(a, b) } else { _mm256_unpackhi_epi64(a, b) })
         });
         four!(i => {
+            // `0x20` selects the low 128-bit halves of `a` and `b`, and `0x31` the high halves.
             let (a, b) = (singles[i & 1], singles[i | 2]);
             Self(simd!(match i & 2 {
                 0 => _mm256_permute2x128_si256::<0x20>(a, b),
@@ -115,6 +116,8 @@ impl Lanes for Vector {
                 _mm256_or_si256(_mm256_unpacklo_epi64(a.0, b.0), _mm256_unpackhi_epi64(a.0, b.0));
             let cd =
                 _mm256_or_si256(_mm256_unpacklo_epi64(c.0, d.0), _mm256_unpackhi_epi64(c.0, d.0));
+            // The blend takes the low half of `ab` and the high half of `cd`. The permute takes the
+            // other two halves.
             let in_place = _mm256_blend_epi32::<0xf0>(ab, cd);
             _mm256_or_si256(in_place, _mm256_permute2x128_si256::<0x21>(ab, cd))
         }))

@@ -1,5 +1,8 @@
 //! Implements the kernel's vector operations, [`Lanes`], with AVX-512. A vector is one register of
 //! eight 64-bit lanes.
+//!
+//! In `logic::<{ ... }>([a, b, c])`, the expression in `A`, `B` and `C` is the bitwise function
+//! that one instruction applies to the three vectors.
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
@@ -205,6 +208,8 @@ impl ByteTable<Vector> for Avx512ShuffleTable {
 fn shift_in_bit(earlier_results: Vector, results: Vector, bit_index: Vector) -> Vector {
     Vector(simd!({
         let bit = _mm512_shuffle_epi8(Vector::splat(SINGLE_BITS).0, bit_index.0);
+        // This shifts whole lanes, but no bit crosses between bytes, because each byte's low bit is
+        // 0.
         let halved = earlier_results.shifted_west(1).0;
         let alive = _mm512_test_epi8_mask(results.0, bit);
         // Adding 0x80 sets the top bit of each byte whose cell lives.

@@ -1,13 +1,14 @@
 //! Steps selected rows of a tall column of cells by one generation, reading them directly from
 //! memory.
 //!
-//! [`Program::advance`] needs its rows copied into windows, one in each lane of a vector, with a
-//! margin all around. The copying pays off over several generations of a large window, but not for
-//! a few scattered rows.
+//! [`Program::advance`] needs its rows copied into *windows* (sequences of up to 64 rows), one in
+//! each lane of a vector, with a margin all around. The copying pays off over several generations
+//! of a large window, but not for a few scattered rows.
 //!
 //! So here a vector holds four or eight consecutive rows of the column. Their neighbors above and
-//! below are loaded from the same memory, one row earlier and one row later. Vectors share no sums,
-//! so Life takes 21 operations for each row, where a window takes 18.
+//! below are loaded from the same memory, one row earlier and one row later. One vector cannot
+//! reuse the neighbor sums of another, so Life takes 21 operations for each row, against 18 in a
+//! window.
 
 use super::counting::{CenterFunctions, CountingRule, Life, PolynomialRule};
 use super::lanes::{KernelJob, Lanes};
@@ -37,10 +38,10 @@ impl RowOutput for &mut Column {
     }
 }
 
-/// Loads consecutive rows, starting at `row + after`, until they fill a value of the type `Rows`.
+/// Loads consecutive rows, starting at `row + offset`, until they fill a value of the type `Rows`.
 #[inline(always)]
-pub(crate) fn rows_at<Rows: bytemuck::Pod>(column: &Column, row: u16, after: usize) -> Rows {
-    let rows = &column[usize::from(row) + after..][..size_of::<Rows>() / size_of::<u64>()];
+pub(crate) fn rows_at<Rows: bytemuck::Pod>(column: &Column, row: u16, offset: usize) -> Rows {
+    let rows = &column[usize::from(row) + offset..][..size_of::<Rows>() / size_of::<u64>()];
     bytemuck::pod_read_unaligned(bytemuck::must_cast_slice(rows))
 }
 
@@ -48,7 +49,7 @@ pub(crate) fn rows_at<Rows: bytemuck::Pod>(column: &Column, row: u16, after: usi
 /// `output`. The first and last cell of each new row are invalid.
 pub(crate) struct StepRows<'a, Output> {
     pub(crate) program: &'a Program,
-    /// Whether the column is at an odd generation.
+    /// Whether the column is at an odd generation. Some rules step differently then.
     pub(crate) odd: bool,
     pub(crate) column: &'a Column,
     /// For each vector of rows to step, the index of the row above it. The length must be a
@@ -63,7 +64,10 @@ impl<Output: RowOutput> KernelJob for StepRows<'_, Output> {
     #[inline(always)]
     fn run<L: Lanes>(self) {
         let step = self.program.step(self.odd);
-        // A step has no polynomial if its nearest totalistic rule is Life.
+        // A step is stored as its nearest totalistic rule, plus the `exceptions` in which it
+        // differs from that rule. The totalistic rule is a polynomial, or `None` if it is Life. The
+        // `true` makes a polynomial include its terms for totals of 8 and 9, which suits every
+        // rule.
         match step.polynomial {
             _ if !step.exceptions.is_empty() => self.step_in_windows::<L>(),
             None => self.step_by_counting::<L>(Life),
@@ -94,8 +98,8 @@ impl<Output: RowOutput> StepRows<'_, Output> {
             // the CPU busy.
             for pair in [batch as u32, (batch >> 32) as u32] {
                 let [first, second] = [pair as u16, (pair >> 16) as u16];
-                let first_next = rule.next_row(three!(row => rows_at(column, first, row)));
-                let second_next = rule.next_row(three!(row => rows_at(column, second, row)));
+                let first_next = rule.next_row(three!(offset => rows_at(column, first, offset)));
+                let second_next = rule.next_row(three!(offset => rows_at(column, second, offset)));
                 output.put(first, first_next);
                 output.put(second, second_next);
             }
@@ -113,7 +117,8 @@ impl<Output: RowOutput> StepRows<'_, Output> {
 
         let Self { program, odd, column, rows_above, mut output } = self;
         let mut window = [[L::splat(0); 6]; BANDS_PER_LANE];
-        // Each batch of four row indices supplies one band to every lane.
+        // Each batch of four row indices supplies one band to every lane. With eight lanes, each
+        // index stands for eight rows, which make two bands.
         for batches in rows_above.as_chunks::<4>().0.chunks(BANDS_PER_LANE) {
             let window = &mut window[..batches.len()];
             for (rows, batch) in window.iter_mut().zip(batches) {

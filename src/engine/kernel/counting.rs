@@ -36,9 +36,10 @@ pub(crate) struct SquareSum<L> {
 
 impl<L: Lanes> SquareSum<L> {
     /// Returns the totals for the middle one of three rows. Sums the columns first and then across,
-    /// which shifts fewer planes.
+    /// which shifts fewer planes than summing each row first.
     #[inline(always)]
     pub(super) fn of_rows(rows @ [above, middle, below]: [L; 3]) -> Self {
+        // `count_bits` takes three planes, and the xor of each adjacent pair of them.
         let BitCount { odd, mixed } = L::count_bits(rows, [above.xor(middle), middle.xor(below)]);
         // `odd` is the low bit of each column's count, and `odd ^ mixed` is its high bit.
         Self { ones: count_across(odd), twos: count_across(odd.xor(mixed)) }
@@ -186,8 +187,8 @@ impl Polynomial {
     pub(super) fn new(next_states: [u8; 10]) -> Self {
         let mut coefficients = next_states;
         // A total of 8 has the same three low bits as a total of 0. A live center never has a total
-        // of 0, so that entry is free to hold the result for 8. A dead center with a total of 0
-        // always stays dead.
+        // of 0, so its bit of entry 0 is free to hold its result for 8. The other bit is 0, because
+        // a dead center with a total of 0 always stays dead.
         coefficients[0] = next_states[8] & 0b10;
         // Convert the truth table to the polynomial's coefficients (its algebraic normal form).
         for bit in [1, 2, 4] {
@@ -210,7 +211,8 @@ impl Polynomial {
 }
 
 /// The four functions of the center for the current row, indexed by the coefficients of a
-/// [`Polynomial`]: 0, the negated cells, the cells, and 1.
+/// [`Polynomial`]: all zeros, the negated cells, the cells, and all ones. The middle two are set
+/// anew for each row.
 pub(super) struct CenterFunctions<L>([Cell<L>; 4]);
 
 impl<L: Lanes> CenterFunctions<L> {
@@ -233,6 +235,7 @@ pub(super) struct PolynomialRule<'a, L, const EIGHTS: bool> {
 impl<'a, L: Lanes, const EIGHTS: bool> PolynomialRule<'a, L, EIGHTS> {
     #[inline(always)]
     pub(super) fn new(polynomial: Polynomial, functions: &'a CenterFunctions<L>) -> Self {
+        // Every index is below 4 already. The `% 4` only avoids a bounds check.
         let coefficients =
             polynomial.coefficients.map(|index| &functions.0[usize::from(index % 4)]);
         // Without `black_box`, the optimizer adds an index to the stack pointer in each load, which
@@ -240,8 +243,8 @@ impl<'a, L: Lanes, const EIGHTS: bool> PolynomialRule<'a, L, EIGHTS> {
         Self { functions, coefficients: std::hint::black_box(coefficients) }
     }
 
-    /// Returns the sum of the terms `even_term` and `even_term + 1`, without their common factor.
-    /// `ones` is the ones bit of the total.
+    /// Returns the sum of the terms `even_term` and `even_term + 1`, divided by the higher bits of
+    /// the total that both are multiplied by. `ones` is the ones bit of the total.
     #[inline(always)]
     fn term_pair(&self, even_term: usize, ones: L) -> L {
         self.coefficients[even_term].get().xor_where(ones, self.coefficients[even_term + 1].get())

@@ -20,8 +20,8 @@ use super::counting::{CountingRule, NeighborhoodClass, SquareSum, step_by_counti
 use super::lanes::{KernelJob, Lanes, MAX_LANES};
 use crate::rule::{ALL_ALIVE, CENTER, Neighborhood};
 
-/// The number of rows that are tested together, each in a register, to spread the cost of reading
-/// the list of exceptions.
+/// The number of rows in a *block*. A block's rows are tested together, each in a register, to
+/// spread the cost of reading the list of exceptions.
 const BLOCK_ROWS: usize = 8;
 
 /// The number of planes in a [`Record`]. A plane is a vector with one bit for each cell of a row.
@@ -37,8 +37,8 @@ const ONES_PLANE: usize = 3;
 const TWOS_PLANE: usize = 4;
 const FOURS_PLANE: usize = 5;
 
-/// Scratch space for the records of 64 rows, padded so that the last block of rows can be read
-/// whole.
+/// Scratch space for the records of 64 rows, the most that the kernel steps at once. It is padded
+/// so that the last block of rows can be read whole.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct Records([Record<[u64; MAX_LANES]>; 64 + 2 * BLOCK_ROWS]);
@@ -53,8 +53,8 @@ thread_local! {
 #[derive(Clone)]
 pub(super) struct Exceptions {
     class: NeighborhoodClass,
-    /// The key cells of each exception in turn. Each is given as the index of its plane, counted
-    /// from the start of the record of the row above the center.
+    /// The key cells of each exception in turn. Each is given as an index into the planes of three
+    /// consecutive records: those of the row above the center, the center's row and the row below.
     planes: Vec<u8>,
 }
 
@@ -156,7 +156,8 @@ impl KernelJob for FlipExceptions<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        // A class with 0 or 8 live neighbors has only one neighborhood, and so no exceptions.
+        // The two constants are the numbers of live neighbors and of key cells. A class with 0 or 8
+        // live neighbors has only one neighborhood, and so no exceptions.
         match self.exceptions.class.neighbors() {
             1 => self.flip_for_class::<L, 1, 1>(),
             2 => self.flip_for_class::<L, 2, 2>(),
@@ -196,8 +197,9 @@ impl FlipExceptions<'_> {
         let by_dead_cells = class.neighbors() > 4;
         let zero = L::splat(0);
         for rows in rows.chunks_mut(BLOCK_ROWS) {
-            // The scratch space is padded, so this never fails. A fixed length avoids bounds
-            // checks.
+            // Take the block's records, with one more before them and two after, of which only the
+            // first is read. The scratch space is padded, so this never fails. A fixed length
+            // avoids bounds checks.
             let Some(block) = planes.first_chunk::<{ (BLOCK_ROWS + 3) * PLANES }>() else { return };
             // With live key cells, a bit of `found` becomes 1 where all key cells of some exception
             // are alive. With dead key cells, it becomes 0 where all key cells of some exception

@@ -92,6 +92,7 @@ impl Isa {
             Self::Neon => super::neon::Vector::call(job),
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
             Self::Simd128 => super::simd128::Vector::call(job),
+            // A `Band` is four plain words, which stand in for a vector.
             Self::Portable => Band::call(job),
         }
     }

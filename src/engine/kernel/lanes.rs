@@ -22,7 +22,8 @@ pub(crate) struct Band(pub(crate) [u64; 4]);
 pub(crate) trait KernelJob {
     type Output;
 
-    /// Implementations must be `#[inline(always)]`, to inherit the CPU's features.
+    /// Implementations must be `#[inline(always)]`, so that they are compiled with the CPU features
+    /// that their caller enables.
     fn run<L: Lanes>(self) -> Self::Output;
 }
 
@@ -65,7 +66,7 @@ pub(crate) trait Lanes: Pod {
     fn next_lanes(self) -> Self;
     /// Transposes each group: lane `i` of vector `j` trades places with lane `j` of vector `i`.
     fn transpose(vectors: [Self; 4]) -> [Self; 4];
-    /// Replaces each byte below 16 by that entry of `table`, and every other byte by 0.
+    /// Replaces each byte `b` by `table[b]` if `b < 16`, and otherwise by 0.
     fn shuffle(self, table: &[u8; 16]) -> Self;
     /// Advances all but the first and last of `rows` by one generation of any rule. Calls
     /// [`step_by_look_up`](super::look_up::step_by_look_up) with the fastest kind of table that the
@@ -114,7 +115,7 @@ pub(crate) trait Lanes: Pod {
     }
 
     /// Counts the live cells among each cell and its west and east neighbors. Returns the ones bit
-    /// and the twos bit of each count.
+    /// and the twos bit of each count. The counts at the two ends of a row are not valid.
     #[inline(always)]
     fn row_sum(self) -> [Self; 2] {
         // Whether each cell differs from its west neighbor, and from its east neighbor.
@@ -125,9 +126,9 @@ pub(crate) trait Lanes: Pod {
         [unlike_east.xor(self.shifted_east(1)), self.xor(unlike_west.and(unlike_east))]
     }
 
-    /// Counts the set bits at each position of three vectors. The second argument must be the xor
-    /// of the middle vector with the first, and with the last. The caller passes those in because
-    /// it can use each for two counts.
+    /// Counts the set bits at each position of three vectors, `[first, middle, last]`. The second
+    /// argument must be `[first ^ middle, middle ^ last]`. The caller passes those in because it
+    /// can use each for two counts.
     #[inline(always)]
     fn count_bits(
         [_, _, last]: [Self; 3],
@@ -140,7 +141,8 @@ pub(crate) trait Lanes: Pod {
     /// four including the cell itself.
     #[inline(always)]
     fn life(SquareSum { ones, twos }: SquareSum<Self>, center: Self) -> Self {
-        // The total is `ones + 2 * twos`. It is three or four if `ones` is 3 and `twos` is 0, if
+        // The total is `ones + 2 * twos`, where each is a count from 0 to 3: `odd` is set for 1 or
+        // 3, and `mixed` for 1 or 2. The total is three or four if `ones` is 3 and `twos` is 0, if
         // `ones` is 1 or 2 and `twos` is 1, or if `ones` is 0 and `twos` is 2.
         let three_or_four =
             twos.mixed.xor(ones.odd.and_not(ones.mixed)).and_not(twos.odd.xor(ones.mixed));
@@ -157,7 +159,7 @@ pub(crate) trait Lanes: Pod {
 
     /// Advances all but the first and last of an even number of rows by one generation of Life. A
     /// rule with [exceptions](super::exceptions) cannot use this, because it needs the
-    /// [`SquareSum`]s, which an override may never compute.
+    /// [`SquareSum`]s, and an instruction set that overrides this method may not compute them.
     #[inline(always)]
     fn generation_of_life(rows: &mut [Self]) {
         step_by_counting(rows, Life);

@@ -44,6 +44,7 @@ macro_rules! by_halves {
 }
 
 impl Lanes for Vector {
+    // The cost of `look_up` for one row, in simple operations such as `and`.
     const LOOK_UP_COST: u32 = 80;
 
     #[inline(never)]
@@ -53,6 +54,7 @@ impl Lanes for Vector {
 
     #[inline(always)]
     fn from_bands(band: impl Fn(usize) -> Band) -> Self {
+        // A band is four lanes, so the first one fills this vector.
         bytemuck::must_cast(band(0))
     }
 
@@ -91,14 +93,17 @@ struct NeonTable(uint8x16x4_t);
 
 impl ByteTable<Vector> for NeonTable {
     #[inline(always)]
-    fn shift_in(&self, earlier: Vector, index: Vector, lower: Vector) -> Vector {
+    fn shift_in(&self, earlier_results: Vector, index: Vector, bit_index: Vector) -> Vector {
         halves!(|i| {
             let results = vqtbl4q_u8(self.0, vreinterpretq_u8_u64(index.0[i]));
-            // Shift bit `lower` of each result to the top of its byte. Then keep only that bit, and
-            // insert `earlier`, shifted right by one, below it.
+            // Shift bit `bit_index` of each result to the top of its byte. Then keep only that bit,
+            // and insert `earlier_results`, shifted right by one, below it.
             let at_top =
-                vshlq_u8(results, vsubq_s8(vdupq_n_s8(7), vreinterpretq_s8_u64(lower.0[i])));
-            vreinterpretq_u64_u8(vsriq_n_u8::<1>(at_top, vreinterpretq_u8_u64(earlier.0[i])))
+                vshlq_u8(results, vsubq_s8(vdupq_n_s8(7), vreinterpretq_s8_u64(bit_index.0[i])));
+            vreinterpretq_u64_u8(vsriq_n_u8::<1>(
+                at_top,
+                vreinterpretq_u8_u64(earlier_results.0[i]),
+            ))
         })
     }
 }

@@ -5,7 +5,8 @@ use super::four;
 use super::lanes::{Band, KernelJob, Lanes};
 use super::look_up::{ByteTable, RuleBytes, step_by_look_up};
 
-/// Defines [`Lanes`] methods that compute each lane separately, from its `word` and its index.
+/// Defines [`Lanes`] methods that compute each lane separately, from its `word` and its index. It
+/// uses `four!(i => value)`, which builds an array of the values for `i` from 0 to 3.
 macro_rules! lanewise {
     ($($name:ident($parameter:ident: $type:ty) = |$word:ident, $i:pat_param| $value:expr;)*) => {$(
         #[inline(always)]
@@ -39,6 +40,7 @@ impl Lanes for Band {
         xor(other: Self) = |word, i| word ^ other.0[i];
         and_not(other: Self) = |word, i| word & !other.0[i];
         add(other: Self) = |word, i| word.wrapping_add(other.0[i]);
+        // Each byte is replaced by its entry in `table`, or by 0 if it is 16 or more.
         shuffle(table: &[u8; 16]) = |word, _| {
             u64::from_ne_bytes(word.to_ne_bytes().map(|i| *table.get(usize::from(i)).unwrap_or(&0)))
         };
@@ -83,6 +85,8 @@ impl ByteTable<Band> for RuleBytes {
             let chosen = Band(four!(i => (bit_index.0[i] >> bit & LOW_BITS) * 0xff));
             results = results.xor_where(chosen, results.xor(results.shifted_west(1 << bit)));
         }
+        // Shift each byte of the earlier results down by one bit, and put the new result in its top
+        // bit.
         earlier_results.shifted_west(1).or(results.and(Band::splat(LOW_BITS)).shifted_east(7))
     }
 }

@@ -1,5 +1,5 @@
-//! Compiles a two-state rule for the kernel, and advances rows by the cheapest method for that
-//! rule.
+//! Compiles a two-state rule for the [kernel](super), and advances rows of 64 cells by the cheapest
+//! method for that rule.
 //!
 //! The rule is split into the nearest *totalistic* rule, which depends only on a cell's state and
 //! its number of live neighbors, and the *exceptions*, which are the neighborhoods where the two
@@ -47,11 +47,11 @@ const LIFE_COST: u32 = 18;
 /// The operations that one row takes under any other totalistic rule.
 const TOTALISTIC_COST: u32 = 34;
 
-/// The extra operations that one row takes if the rule has exceptions, to save the record in which
-/// they are searched for.
+/// The extra operations that one row takes if the rule has exceptions. They save a `Record` of the
+/// row, which the later passes search for the exceptions.
 const RECORD_COST: u32 = 14;
 
-/// The work of one generation of one window of 64x64 cells under Life.
+/// The work of one generation of one *window* (a square of 64x64 cells) under Life.
 const LIFE_WORK: Work = 7;
 
 /// The work of one generation of one window under the most expensive rule.
@@ -59,9 +59,9 @@ const MAX_WORK: Work = 48;
 
 impl CompiledStep {
     fn compile(table: &TwoStateTable) -> Self {
-        // A *class* is the neighborhoods with the same total of live cells (0 to 9) and the same
-        // center state. Each neighborhood votes for its center's next state, and the counts are in
-        // `votes[total][state][next state]`.
+        // A *class* is the neighborhoods with the same total of live cells (0 to 9, including the
+        // center) and the same center state. Each neighborhood votes for its center's next state,
+        // and the counts are in `votes[total][state][next state]`.
         let mut votes = [[[0u8; 2]; 2]; 10];
         for cells in 0..=ALL_ALIVE {
             let NeighborhoodClass { total, alive } = NeighborhoodClass::of(cells);
@@ -127,8 +127,9 @@ impl Program {
     /// Advances `rows` by `generations`, in place. `odd` is whether they start at an odd
     /// generation.
     ///
-    /// There must be an even number of rows, at most 64. Each generation makes one more line of
-    /// cells invalid on every side, and at least two valid rows must remain.
+    /// There must be an even number of rows, at most 64. Cells at the edge lack neighbors, so each
+    /// generation makes one more line of cells invalid on every side. At least two valid rows must
+    /// remain.
     #[inline(always)]
     pub(crate) fn advance<L: Lanes>(&self, rows: &mut [L], generations: usize, odd: bool) {
         let generations_per_job = if self.alternates { 1 } else { generations };

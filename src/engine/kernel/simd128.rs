@@ -1,5 +1,5 @@
 //! Implements the kernel's vector operations, [`Lanes`], with WebAssembly's SIMD128. A vector is
-//! two `v128` values, which make four 64-bit lanes.
+//! two `v128` values, which make four 64-bit lanes. Each lane holds a row of 64 cells.
 
 use std::arch::wasm32::*;
 
@@ -33,7 +33,8 @@ macro_rules! by_halves {
 }
 
 impl Lanes for Vector {
-    // The lookup uses the same operations as AVX2's, so this is AVX2's figure. It was not measured.
+    // This counts simple operations for each row. The lookup uses the same operations as AVX2's, so
+    // this is AVX2's figure. It was not measured.
     const LOOK_UP_COST: u32 = 150;
 
     #[inline(never)]
@@ -43,7 +44,7 @@ impl Lanes for Vector {
 
     #[inline(always)]
     fn from_bands(band: impl Fn(usize) -> Band) -> Self {
-        // A vector's four lanes hold exactly one band.
+        // A band is four rows, so a vector's four lanes hold exactly one.
         bytemuck::must_cast(band(0))
     }
 

@@ -1,7 +1,7 @@
 //! Advances several independent windows of 64x64 cells together, one in each lane of a vector.
 //!
-//! Each generation makes one more line of cells invalid along every side of a window, because those
-//! cells lack neighbors. Rows that have become invalid are skipped.
+//! Each generation makes one more row or column of cells invalid along every side of a window,
+//! because those cells lack neighbors. Rows that have become invalid are skipped.
 
 use super::lanes::Lanes;
 use super::program::Program;
@@ -38,14 +38,16 @@ impl<L: Lanes> WindowStack<L> {
     }
 
     /// Advances the windows by `generations`. `odd` is whether they were filled at an odd
-    /// generation. Their age must stay under 32.
+    /// generation, which matters for B0 rules that alternate between two steps. Their age must stay
+    /// under 32.
     #[inline(always)]
     pub(crate) fn advance(&mut self, program: &Program, generations: usize, odd: bool) {
         let start_age = self.age;
         let is_odd_now = odd != (start_age % 2 == 1);
         self.age += generations;
         // An unused lane costs as much as a used one, so with few windows it is cheaper to spread
-        // each over all lanes. Both costs count the vectors that are stepped. The spreading itself
+        // each over all lanes. Both sides of the comparison below count the vectors that are
+        // stepped. A spread window has two extra vectors for copied rows, and the spreading itself
         // costs about one generation.
         let spread_cost = self.windows * (Self::DEPTH + 2) * (generations + 1);
         let mean_valid_rows = 64 - start_age - self.age;
@@ -58,7 +60,8 @@ impl<L: Lanes> WindowStack<L> {
 
     /// Advances a few windows by spreading each over all lanes, with [`DEPTH`](Self::DEPTH)
     /// consecutive rows in each lane. Before each generation, every lane gets a copy of the row
-    /// above its own rows and of the row below them.
+    /// above its own rows and of the row below them. Those copies are the first and last vectors of
+    /// the window's `part`.
     #[inline(always)]
     fn advance_spread(&mut self, program: &Program, generations: usize, odd: bool) {
         let depth = Self::DEPTH;

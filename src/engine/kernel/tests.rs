@@ -95,7 +95,8 @@ proptest! {
         steps in prop_oneof![tables().prop_map(|table| [table; 2]), [tables(), tables()]],
         halves: [[u64; 32]; 2], generations in 0..=16u32, odd: bool, windows in 1..=MAX_LANES,
     ) {
-        // The 64 rows are generated as two halves of 32.
+        // `steps` has the table for even generations and the table for odd ones. The 64 rows are
+        // generated as two halves of 32.
         let start: [u64; 64] = bytemuck::cast(halves);
         let expected = (0..generations as usize)
             .fold(start, |rows, age| step_cell_by_cell(rows, &steps[(age + usize::from(odd)) % 2]));
@@ -119,7 +120,9 @@ proptest! {
         odd: bool,
         mut rows_above in prop::collection::vec(0..55u16, 0..100),
     ) {
-        // `StepRows` needs the length to be a multiple of four.
+        // Each entry of `rows_above` lists the rows below it, one for each lane. Entries stop at
+        // 54, so that eight such rows and the next one fit in 64. `StepRows` needs the length to be
+        // a multiple of four.
         rows_above.truncate(rows_above.len() / 4 * 4);
         let start: [u64; 64] = bytemuck::cast(halves);
         let next = step_cell_by_cell(start, &steps[usize::from(odd)]);
@@ -144,6 +147,8 @@ proptest! {
 
 #[test]
 fn the_environment_can_only_narrow_the_kernel() {
+    // `at_most` takes the value of the environment variable that names the widest instruction set
+    // to use. An empty name allows all of them.
     assert!(matches!(Isa::at_most("PORTABLE"), Some(Isa::Portable)));
     assert!(!format!("{:?}", Isa::at_most("avx2").unwrap()).contains("512"));
     assert!(Isa::at_most("").is_some());

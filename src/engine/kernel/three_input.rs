@@ -86,7 +86,7 @@ pub(super) fn life_by_columns<L: ThreeInputLogic>(rows: [L; 3]) -> L {
     )
 }
 
-/// Advances `rows` by one generation in place, except for the first and the last. The number of
+/// Advances all of `rows` but the first and the last by one generation, in place. The number of
 /// rows must be even.
 #[inline(always)]
 pub(super) fn life_in_eight_operations<L: ThreeInputLogic>(rows: &mut [L]) {

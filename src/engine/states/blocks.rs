@@ -29,7 +29,7 @@ pub(crate) trait StateTiles {
 /// the whole map, whichever takes fewer steps.
 ///
 /// A key is a tile's column and row. Tiles are `side` cells wide. Tile (0, 0) starts at the cell
-/// (0, 1), as block (0, 0) does.
+/// (0, 1), because block (0, 0) starts there to match the macrocell format.
 pub(super) fn tiles_near<T>(
     tiles: &HashMap<[i64; 2], T>,
     side: usize,

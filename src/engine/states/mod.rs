@@ -10,7 +10,7 @@
 //!
 //! Users select any of the last three as [`Engine::Tiles`]. The HashLife engine of two-state rules
 //! runs most of these rules too, with the leaf types in `leaves`. Without the `states` feature,
-//! only `sparse` is compiled.
+//! only `sparse` is compiled. `docs/terms.md` defines the families of rules in the table.
 
 mod blocks;
 #[cfg(feature = "states")]

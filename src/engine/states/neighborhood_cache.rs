@@ -79,6 +79,8 @@ impl NeighborhoodCache {
     pub(super) fn next_state(&mut self, [above, row, below]: [u32; 3], work: &mut Work) -> State {
         let outer = (u64::from(above) | u64::from(below) << 32) & self.outer_mask;
         let middle = row & 0xff_ffff;
+        // Multiplying by large odd constants mixes every cell into the high bits, which pick the
+        // slot.
         let hash = outer
             .wrapping_mul(0x9e37_79b9_7f4a_7c15)
             .wrapping_add(u64::from(middle).wrapping_mul(0xc2b2_ae3d_27d4_eb4f));

@@ -1,5 +1,5 @@
-//! The vectorized step for Generations, History and Super rules, which the `planes` engine and
-//! HashLife share.
+//! The vectorized step for three families of multi-state rules: Generations, History and Super. The
+//! `planes` engine and HashLife share it.
 //!
 //! It works on *windows* of 64x64 cells, one in each vector lane. The states are stored as *bit
 //! planes*: plane `n` holds bit `n` of every cell's state, with a `u64` for each row.
@@ -16,8 +16,8 @@ use crate::rule::{BOUNDARY, Family, Neighborhood, Rule, State, TwoStateRule, bit
 /// The number of planes that 256 states need.
 pub(super) const MAX_PLANES: usize = 8;
 
-/// The `odd` argument of the two-state kernel. These rules cannot have B0, so the parity of the
-/// generation does not matter.
+/// The `odd` argument of the two-state kernel. The parity of the generation matters only under B0
+/// (birth with no live neighbors), which these rules cannot have.
 const ANY_PARITY: bool = false;
 
 /// One plane of a window in each lane. Element `r` holds row `r` of all the windows.

@@ -43,7 +43,8 @@ fn successor(cells: &StateMap, rule: &Rule, meter: &mut Meter<'_>) -> Result<Sta
 /// Returns the next generation under a Larger than Life rule. Each stored cell adds its weight to
 /// the sum of every cell that has it as a neighbor, and the sums then determine the next states.
 ///
-/// `is_odd` says whether the current generation is odd, which matters under B0.
+/// `is_odd` says whether the current generation is odd, which matters under B0 (birth with no live
+/// neighbors).
 fn successor_in_range(
     cells: &StateMap,
     rule: &RangeRule,
@@ -81,8 +82,9 @@ fn successor_in_range(
     Ok(next.filter(|&(_, state)| state != 0).collect())
 }
 
-/// Returns the cell at the offset (`dx`, `dy`) from `cell`, following the grid's joins. Returns
-/// `None` if the offset leads beyond a wall.
+/// Returns the cell at the offset (`dx`, `dy`) from `cell`, crossing any edges of the grid that are
+/// joined, as on a torus. Returns `None` if the offset leads beyond a *wall*, which is an edge that
+/// is not joined.
 fn neighbor_at(grid: &Grid, cell: Point, dx: i64, dy: i64) -> Option<Point> {
     grid.resolve(Point::new(cell.x + dx, cell.y + dy))
 }
@@ -91,9 +93,9 @@ fn neighbor_at(grid: &Grid, cell: Point, dx: i64, dy: i64) -> Option<Point> {
 /// built from it, and a block of a snapshot.
 const BYTES_PER_CELL: u64 = 2 * bytes_per_entry::<(Point, u32)>() + BYTES_PER_STATE_BLOCK;
 
-/// Reserves space for one more entry in `map`. If the map must grow, checks first that twice its
-/// cells will fit under the memory cap together with `other_map`, which is the generation being
-/// read, or empty if there is none.
+/// Reserves space for one more entry in `map`. If the map is full, it will double, so this first
+/// checks that the doubled map fits under the memory cap together with `other_map`. That is the
+/// generation being read, or an empty map if there is none.
 fn reserve_entry<T>(
     map: &mut HashMap<Point, T>,
     other_map: &StateMap,
@@ -125,7 +127,8 @@ impl SparseEngine {
         Ok(Self { cells, rule: rule.clone() })
     }
 
-    /// Returns the cells in odd states, which are the live cells under History and Super.
+    /// Returns the cells in odd states. Those are the live cells under History and Super rules,
+    /// which `rule::marked` describes.
     fn odd_cells(&self) -> impl Iterator<Item = Point> {
         self.cells.iter().filter(|&(_, state)| state % 2 == 1).map(|(&cell, _)| cell)
     }

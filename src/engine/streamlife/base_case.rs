@@ -16,7 +16,8 @@ use crate::engine::hashlife::store::{KeySink, Store};
 use crate::engine::kernel::{KernelJob, Lanes, Program, WindowStack, four};
 use crate::pattern::tree::Quadrants;
 
-/// The generations of a full base case. A shorter one puts every cell in the first layer.
+/// The generations of a full base case. A base case of fewer generations puts every cell in the
+/// first layer.
 const FULL_GENERATIONS: u32 = 16;
 
 /// The rows of a 64x64 node that its center covers.
@@ -66,6 +67,7 @@ impl KernelJob for LayeredBaseCases<'_, '_> {
                 four!(axis => {
                     // The second heading of each axis belongs in the second layer.
                     let heading = HEADINGS[2 * axis + 1];
+                    // The rows whose ships will be in the center one period from now.
                     let rows = heading.source_of(CENTER_ROWS.start)..heading.source_of(CENTER_ROWS.end);
                     find_ship_cells(heading, [&before, &stack.rows], rows.clone(), &mut ships);
                     for (final_row, row) in final_ships[CENTER_ROWS.start..].iter_mut().zip(&ships[rows]) {

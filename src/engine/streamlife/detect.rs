@@ -18,8 +18,9 @@ use crate::engine::kernel::{
 use crate::pattern::tree::{NodeId, Quadrants};
 
 /// The cached motion of a node that has no heading, which is true of most nodes wherever the
-/// pattern is active. Any greater value in the slot means the same, because the slot of such a node
-/// is later reused for the second layer of its result (the parent module explains layers).
+/// pattern changes chaotically. Any greater value in the slot means the same, because the slot of
+/// such a node is later reused for the second layer of its result (the parent module explains
+/// layers).
 const NO_HEADING: NodeId = AUX_NODE_TAG;
 
 /// Returns the query for the motion of nodes of `level`. Its value is the id of the motion's
@@ -249,7 +250,8 @@ fn mismatches<L: Lanes>(heading: Heading, before: &[L; 64], after: &[L; 64]) -> 
 /// Adds to `motion` the tracks along `axis` that a window's cells occupy. `row` returns the cells
 /// of a row, and `has_cells` has a bit for each row that is not empty.
 fn add_tracks(motion: &mut Motion, axis: usize, has_cells: u64, row: impl Fn(usize) -> u64) {
-    // Along a row, the track number goes up by one per cell, unless the whole row is one track.
+    // Along a row, the track number goes up by one per cell, unless the whole row is one track. The
+    // arguments of `track` are the axis, x, y and the window's side.
     let row_is_track = track(axis, 1, 0, 64) == track(axis, 0, 0, 64);
     // A bit for each occupied track.
     let mut tracks = set_bit_indexes(has_cells).fold(0, |all, y| {
@@ -260,6 +262,7 @@ fn add_tracks(motion: &mut Motion, axis: usize, has_cells: u64, row: impl Fn(usi
     while tracks != 0 {
         let first = tracks.trailing_zeros();
         let last = first + (tracks >> first).trailing_ones() - 1;
+        // The range is extended so that two ranges overlap whenever their cells can interact.
         motion.add_range(axis, first, last + INTERACTION_RANGE[axis]);
         tracks &= u128::MAX << last << 1;
     }

@@ -1,12 +1,12 @@
 //! Predicts whether a pattern that is running on HashLife would run faster on StreamLife, by
 //! sampling the nodes that HashLife has recently created.
 //!
-//! StreamLife splits the cells into two *layers*, so that ships with opposite *headings*
-//! (directions of travel) are in different ones. It costs two or three times as much as HashLife
-//! wherever it cannot prove that the cells are ships. So it pays only if most new nodes hold
-//! nothing but ships, and HashLife's cache will not soon cover them. The cache will not do so if
-//! many nodes are *two-way*, with ships of both layers, or if the run ends before the cache pays
-//! off.
+//! StreamLife is for patterns with *streams*, which are long lines of spaceships. It splits the
+//! cells into two *layers*, so that ships with opposite *headings* (directions of travel) are in
+//! different ones. It costs two or three times as much as HashLife wherever it cannot prove that
+//! the cells are ships. So it pays only if most new nodes hold nothing but ships, and HashLife's
+//! cache will not soon cover them. The cache stays of little help if many nodes are *two-way*, with
+//! ships of both layers, or if the run ends before the cache pays off.
 
 use super::base_case::find_ship_cells;
 use super::heading::{HEADINGS, PERIOD};
@@ -23,7 +23,8 @@ const SAMPLE_NODES: usize = 100;
 /// 64x64 cells.
 const WINDOWS_PER_NODE: usize = 8;
 
-/// The rows and columns of a window in which ships can be recognized after one period.
+/// The rows and columns of a window in which ships can be recognized after [`PERIOD`] generations.
+/// The result for a cell nearer the edge may depend on cells outside the window.
 const VALID_LINES: std::ops::Range<usize> = 8..56;
 
 /// The share of sampled nodes that must be two-way, if the streams were in the initial pattern.
@@ -35,8 +36,9 @@ const MIN_TWO_WAY_SHARE_IF_INITIAL: f64 = 0.12;
 /// streams are mostly periodic, so HashLife's cache covers them in the end.
 const MIN_TWO_WAY_SHARE_IF_GROWN: f64 = 0.45;
 
-/// Once the store has grown by this factor, the streams count as produced by the pattern. This
-/// applies even during the first jump, which may be a long one.
+/// Once HashLife has this many times the nodes that it started with, the streams count as produced
+/// by the pattern. This applies even during the first *jump* (one advance of the whole quadtree),
+/// which may be a long one.
 const MIN_GROWTH_FACTOR: usize = 12;
 
 /// A run is short if its generations are at most this fraction of the pattern's width. Few ships
@@ -108,7 +110,8 @@ impl KernelJob for CountShipNodes<'_> {
             for group in windows.chunks(L::COUNT) {
                 bit_leaf::fill(&mut stack, self.sample.store, [group]);
                 let before = stack.rows;
-                // Long jumps, which create most nodes, start from an even generation.
+                // A B0 rule steps differently in odd generations. Long jumps, which create most
+                // nodes, start from an even one.
                 let odd = false;
                 stack.advance(self.sample.program, PERIOD, odd);
                 let mut others = stack.rows;

@@ -1,9 +1,10 @@
 //! History rules on StreamLife. The `streamlife` module explains its two layers of cells, and the
-//! pairs of nodes (one from each layer) that it advances.
+//! pairs of nodes (one from each layer) that it advances. A list of pairs holds all the first
+//! layer's nodes, and then all the second's.
 //!
 //! This file computes the *changes* of a pair: the cells of its center (the middle square, half as
-//! wide) that change at any time during a jump. `hashlife/history.rs` explains how they give the
-//! History states.
+//! wide) that change at any time during a jump (an advance by some number of generations).
+//! `hashlife/history.rs` explains how they give the *markings*, which are the extra History states.
 //!
 //! StreamLife already uses both cache slots of a node, so changes are cached in memos (entries of
 //! the level's memoization table). A pair's changes are computed before its center is advanced.
@@ -111,6 +112,8 @@ fn take_moving(
         }
     }
     together.set_len(together_count);
+    // `together` lists the pairs that have cells in both layers. Find those whose layers cannot
+    // touch.
     select_independent(worker.store(), level, pairs, &mut together, &mut independent);
     for &index in &*independent {
         take_pair(pairs, index as usize);
@@ -197,12 +200,14 @@ fn sweep_first_half(
     nodes: &[NodeId],
 ) -> Interruptible<IdList> {
     let mut nines = worker.split_into_nine(level, nodes)?;
-    // The sub-nodes have headings too, but a garbage collection may have dropped their motions.
+    // The sub-nodes have headings too, but a garbage collection may have dropped their *motions*,
+    // the cached records that say so.
     worker.ensure_cached(&detect::query(level - 1), &nines)?;
     replace_moving_by_changes(worker, level - 1, &mut nines)?;
     let fours = worker.join_nine_into_four(level - 1, nines)?;
     let mut swept = worker.intern_memos(level - 1, fours.len(), |store, keys| {
         for (position, &id) in fours.iter().enumerate().filter(|&(_, &id)| id != EMPTY) {
+            // Each of `nodes` has four consecutive entries in `fours`.
             let heading = translate::heading_of(store, level, nodes[position / 4]);
             keys.put(position, [id, EMPTY, MemoKind::Sweep as u32, heading as u32]);
         }

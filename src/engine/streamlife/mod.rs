@@ -4,8 +4,8 @@
 //! # The problem
 //!
 //! HashLife stores the cells in a quadtree, and caches the future of each distinct *node* (a square
-//! of the tree). It is fast when the same nodes keep coming back. The `hashlife` module explains it
-//! from the start.
+//! of the tree, 2^*level* cells wide). It is fast when the same nodes keep coming back. The
+//! `hashlife` module explains it from the start.
 //!
 //! Self-constructing patterns store their instructions as long, irregular streams of gliders, and a
 //! stream often runs next to one that goes the other way. Each stream alone has a limited number of
@@ -27,8 +27,9 @@
 //! ```
 //!
 //! The recursion is HashLife's, which computes a node's *center*: the square of half its width in
-//! its middle, after a jump. But StreamLife advances a *pair* of nodes that cover the same area,
-//! one from each layer. For each pair it does one of two things:
+//! its middle, after a *jump* (an advance by some number of generations). But StreamLife advances a
+//! *pair* of nodes that cover the same area, one from each layer. For each pair it does one of two
+//! things:
 //!
 //! 1. **Advance the layers independently.** A node has a *heading* if all its cells provably move
 //!    together, at the velocity of a glider or of a lightweight spaceship. If the two nodes have
@@ -97,7 +98,8 @@ use crate::pattern::tree::{EMPTY, NodeId};
 use crate::rule::Rule;
 
 impl JumpMethod {
-    /// Returns StreamLife. Under History and Super rules, it also tracks the cells that change.
+    /// Returns StreamLife. Under the *marked* rules, History and Super, whose extra states record
+    /// where cells have lived, it also tracks the cells that change.
     pub(crate) fn streamlife(rule: &Rule) -> Self {
         Self(if rule.is_marked() { history::advance_root } else { advance_root })
     }
@@ -167,7 +169,8 @@ fn take_cached_centers(store: &Store, level: u32, pairs: &mut [NodeId], remainin
         let slots = &entries[(*first).max(*second) as usize].cache;
         let (result, is_known) = slots[RESULT_SLOT].read();
         let aux = slots[AUX_SLOT].get();
-        // An untagged value is the id of the node's motion record.
+        // An untagged value is the id of the node's motion record. A node with no heading uses the
+        // empty node's record instead, which never belongs in the second layer.
         let record = select_unpredictable(aux < AUX_NODE_TAG, aux, EMPTY);
         // A node with a heading puts its result in the layer where that heading belongs. A node
         // with no heading has cached both layers of its center.

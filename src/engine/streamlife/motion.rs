@@ -5,8 +5,8 @@
 //! of opposite headings (see `heading.rs`). A node *has a heading* if, four generations later, all
 //! of it but a rim of four cells equals its present cells moved by that heading. Checking this
 //! needs no cell from outside the node. By induction the node then keeps moving that way, except in
-//! a rim that widens by one cell per generation. Within the node's longest jump, that rim does not
-//! reach the center square that the jump returns.
+//! a rim that widens by one cell per generation. A *jump* advances a node and returns its center
+//! square. Even in the longest jump, that rim does not reach the center.
 //!
 //! A *track* is a line of cells parallel to the direction of travel. The node's tracks are those
 //! that hold a live cell in the first four generations. Its cells stay on them in all later
@@ -60,8 +60,8 @@ impl TrackRange {
 pub(super) struct Motion {
     /// Bit `i` is set if the node does not have heading `i`.
     missing_headings: u8,
-    /// The first `count` are in use. The nine sub-nodes of a node supply up to 135 ranges, and a
-    /// node of 64x64 cells has up to 192.
+    /// The first `count` are in use. The nine sub-nodes of a node supply up to 15 ranges each, and
+    /// a node of 64x64 cells has up to 192, one for every second track of the four axes.
     ranges: [TrackRange; 256],
     count: usize,
 }
@@ -128,6 +128,8 @@ impl Motion {
                 // The top five bits of the product are an index into `seen`.
                 let hash = moved.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59;
                 let is_new = std::mem::replace(&mut seen[hash as usize], moved.0) != moved.0;
+                // To avoid a branch, the range is always written, but it is counted only if it is
+                // needed.
                 self.ranges[count] = moved;
                 count += usize::from(is_new & self.travels_along(range.axis()));
             }
@@ -168,7 +170,8 @@ impl Motion {
         (lowest < HEADINGS.len()).then_some(lowest)
     }
 
-    /// Returns whether the node lacks all four headings that belong in the first layer.
+    /// Returns whether the node lacks all four headings that belong in the first layer, which are
+    /// those with even indexes.
     #[inline]
     pub(super) fn belongs_in_second_layer(motion: &RecordEntry) -> bool {
         const FIRST_LAYER_HEADINGS: u8 = 0b0101_0101;

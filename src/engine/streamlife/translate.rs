@@ -2,10 +2,11 @@
 //! one velocity. The node's center after its longest jump is a translated part of its present
 //! cells, so the cost does not depend on how many ships it holds.
 //!
-//! The longest jump is a quarter of the side in generations, and a heading is a displacement per
-//! four generations. So the cells move by a sixteenth of the side for each unit of the heading. In
-//! a large node, a sixteenth is a whole smaller node, so existing nodes only have to be regrouped.
-//! In a small node, it is less than a leaf, so the cells of the leaves are shifted.
+//! The longest jump lasts a quarter as many generations as the node's side has cells, and a heading
+//! is a displacement per four generations. So the cells move by a sixteenth of the side for each
+//! unit of the heading. In a large node, that distance is the side of a smaller node, so existing
+//! nodes only have to be regrouped. In a small node, it is less than the side of a leaf, so the
+//! cells of the leaves are shifted.
 
 use super::detect;
 use super::heading::{HEADINGS, Heading};
@@ -61,12 +62,15 @@ pub(super) fn translated_centers(
     nodes: &[NodeId],
     heading: impl Fn(&Store, usize) -> Heading,
 ) -> Interruptible<IdList> {
+    // A node of `BASE_LEVEL` is 2 leaves wide, and each level doubles that. From a width of 16
+    // leaves on, a sixteenth of the side is at least a leaf, so no cells need shifting.
     let (mut parts, parts_level) = match level - BASE_LEVEL {
         0 => (shift_leaves::<2>(worker, level, nodes, heading)?, BIT_LEAF_LEVEL),
         1 => (shift_leaves::<4>(worker, level, nodes, heading)?, BIT_LEAF_LEVEL),
         2 => (shift_leaves::<8>(worker, level, nodes, heading)?, BIT_LEAF_LEVEL),
         _ => (regroup_subnodes(worker, level, nodes, heading)?, level - EIGHTH_DEPTH),
     };
+    // Join the parts four at a time, until each center is a single node.
     for joined_level in parts_level + 1..level {
         parts = worker.join_quadrants(joined_level, parts)?;
     }
@@ -116,8 +120,8 @@ fn regroup_subnodes(
             let start = 16 * index;
             let eighths = descendant_grid::<8>(store, level, id);
             let (left, top) = source_corner(heading(store, index));
-            // The square that moves into the center lies within 5x5 of these 8x8 nodes. Split those
-            // into a grid of sixteenths.
+            // `eighths` is a grid of 8 by 8 nodes, and the square that moves into the center lies
+            // within 5 by 5 of them. Split those into a grid of sixteenths.
             let mut grid = [[EMPTY; 10]; 10];
             for (row, parts) in eighths[top / 2..][..5].iter().enumerate() {
                 for (column, &part) in parts[left / 2..][..5].iter().enumerate() {
@@ -134,7 +138,7 @@ fn regroup_subnodes(
     })
 }
 
-/// Returns the index of a heading of a node, which must be known to have one.
+/// Returns the index in [`HEADINGS`] of a node's heading. The node must be known to have one.
 #[inline(always)]
 pub(super) fn heading_of(store: &Store, level: u32, id: NodeId) -> usize {
     let heading = detect::motions(store, level)(id).and_then(Motion::heading_of);

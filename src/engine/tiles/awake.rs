@@ -1,4 +1,5 @@
-//! The set of *awake* bands, which the tile engine's next pass must visit.
+//! The set of *awake* bands, which the tile engine must recompute in its next pass over the
+//! pattern. The [parent module](super) explains tiles and passes.
 //!
 //! A band is four rows of a tile. The set stores a bit mask of bands for each tile. It also stores
 //! a flag for each *group* of 64 consecutive tile ids, so that a pass can quickly skip the groups

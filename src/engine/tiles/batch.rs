@@ -9,7 +9,7 @@
 //! 3. [`write_back`] copies the runs into the oldest buffer, and finds which bands differ from
 //!    those that it overwrites.
 //!
-//! The [parent module](super) explains windows and buffers.
+//! The [parent module](super) explains windows, buffers, passes, strides and sleeping bands.
 
 use std::cell::Cell;
 use std::hint::select_unpredictable;
@@ -54,8 +54,9 @@ pub(super) struct BandRun {
 pub(super) struct ChangedBands(u64);
 
 impl ChangedBands {
-    /// The lowest bit of each strip's field. The west and east fields cover the bits that those
-    /// strips occupy in a row, which [`write_back`] relies on.
+    /// The lowest bit of each strip's field. In a row of cells, the west strip lies within the bits
+    /// of the west field, and the east strip within those of the east field. [`write_back`] relies
+    /// on that.
     const FIELDS: [u32; 3] = [0, 16, 48];
     /// A mask of the lowest bit of each field.
     const LOWEST_BITS: u64 = 1 << Self::FIELDS[0] | 1 << Self::FIELDS[1] | 1 << Self::FIELDS[2];
@@ -97,7 +98,7 @@ impl ChangedBands {
 /// Advances the runs in `batch`, writes them to `chunk`, and returns the changed bands of each.
 ///
 /// `batch` has at most one run for each lane, and its first run is the tallest. `rows` is scratch
-/// space. One run for each lane is also taken from `ahead` and prefetched.
+/// space. `ahead` has runs of later batches: one for each lane is taken from it and prefetched.
 #[inline(always)]
 pub(super) fn advance_batch<L: Lanes>(
     inputs: &PassInputs<'_>,
@@ -189,7 +190,7 @@ fn band_at_or_below(band: usize) -> (usize, usize) {
 #[inline(always)]
 fn gather_band<L: Lanes>(tiles: &[[&[Band]; 3]; MAX_LANES], band: usize) -> [L; 4] {
     // A load puts the four rows of one band in a group of four lanes. Transposing then gives each
-    // window one lane, and each row its own vector.
+    // window one lane, and each row its own vector. Here `lane` counts within a group.
     L::transpose(four!(lane => {
         let [west_tile, own_tile, east_tile] =
             three!(column => L::from_bands(|group| tiles[4 * group + lane][column][band]));
@@ -197,8 +198,9 @@ fn gather_band<L: Lanes>(tiles: &[[&[Band]; 3]; MAX_LANES], band: usize) -> [L; 
     }))
 }
 
-/// Advances windows that may cross the edge of a bounded grid. Adds the cells from across the joins
-/// beforehand, and clears the cells outside the grid afterward.
+/// Advances windows that may cross the edge of a bounded grid. Where edges are joined, as on a
+/// torus, it first adds *ghosts*: copies of the cells from the other side. It clears the cells
+/// outside the grid afterward.
 #[inline(always)]
 fn advance_on_a_grid<L: Lanes>(inputs: &PassInputs<'_>, runs: &[BandRun], rows: &mut [L]) {
     // For each lane, bit masks of the window's columns and rows that are inside the grid.
@@ -224,11 +226,12 @@ fn advance_on_a_grid<L: Lanes>(inputs: &PassInputs<'_>, runs: &[BandRun], rows: 
         let rows = &mut rows[unneeded..row_count - unneeded];
         inputs.program.advance(rows, generations_at_once, inputs.odd != (age % 2 == 1));
         if any_edge {
-            // `rows_inside` is shifted right as the loop goes, so its lowest bit is this row's.
+            // `shifted_west` is a right shift. It keeps the current row's bit at the bottom of
+            // `rows_inside`.
             let mut rows_inside = rows_inside.shifted_west(unneeded as u32);
             for row in rows {
-                // Subtracting 1 from that bit gives all ones if the row is outside the grid, and
-                // zero otherwise.
+                // Adding `!0` subtracts 1 from that bit, which gives all ones if the row is outside
+                // the grid, and zero otherwise.
                 let if_outside = rows_inside.and(L::splat(1)).add(L::splat(!0));
                 *row = row.and(columns_inside).and_not(if_outside);
                 rows_inside = rows_inside.shifted_west(1);

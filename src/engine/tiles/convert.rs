@@ -19,8 +19,8 @@ use crate::pattern::tree::{Block, BlockWriter, Tree};
 /// The work of copying one block into a tile.
 const BLOCK_WORK: Work = 15;
 
-/// The tiles added to the *cleanup threshold*, which is the number of tiles at which the empty ones
-/// are dropped. This spares small patterns from cleanups.
+/// Empty tiles are dropped when the number of tiles reaches the *cleanup threshold*. This many are
+/// added to that threshold, to spare small patterns from cleanups.
 const MIN_CLEANUP_TILES: usize = 512;
 
 impl Tiles {
@@ -137,8 +137,8 @@ impl Tiles {
         tiles
     }
 
-    /// Returns a quadtree of all live cells, including escaped ships, or of only those `within` a
-    /// rectangle.
+    /// Returns a quadtree of all live cells, or of only those `within` a rectangle. It includes the
+    /// escaped ships, which the engine has taken out of the tiles and tracks by their velocity.
     pub(super) fn snapshot(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<Tree> {
         let tiles = self.occupied_within(within.unwrap_or(Rect::ALL));
         let mut writer = BlockWriter::new(&meter.snapshot_allowance());

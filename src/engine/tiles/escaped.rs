@@ -216,8 +216,9 @@ impl Tiles {
             }
         }
         let escaped = &mut self.escaped;
-        // A sleeping tile cycles through the older buffers without being visited. So the bounds
-        // must allow now for how far its cells can spread in those buffers.
+        // A sleeping tile cycles through its earlier contents, in `past`, without being visited. So
+        // the bounds must allow now for how far those can reach, which is `MARGIN` cells for each
+        // pass.
         let sleeping_spread = u64::from(MARGIN) * self.tile_map.past.len() as u64;
         // The slack term keeps a ship from being put back as soon as the tile bounds next grow.
         let min_lead =
@@ -252,6 +253,7 @@ impl Tiles {
         // These cells are alive in the tiles, so flipping them removes the ships.
         self.toggle_all(&cells)?;
         self.escaped.ships.append(&mut escaping);
+        // With no ships, `return_time` has no effect, so 0 will do.
         self.escaped.return_time =
             self.escaped.ships.iter().map(SmallShip::last_time).min().unwrap_or(0);
         Ok(())
@@ -266,6 +268,7 @@ impl Tiles {
         let mut visited = self.visiting.iter().map(|&(id, _)| id).peekable();
         let mut to_search: Vec<TileId> = Vec::new();
         for id in self.tile_map.ids() {
+            // Both lists are in order of id, so only the next visited tile can match.
             let is_awake = visited.next_if_eq(&id).is_some();
             if self.is_within_tile_bounds(id) {
                 continue;

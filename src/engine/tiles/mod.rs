@@ -266,8 +266,9 @@ impl Tiles {
         Ok(())
     }
 
-    /// Wakes the edited tiles, and the bands across the grid's joins that the edits can affect.
-    /// Their ordinary neighbors are woken through `neighbor_requests`.
+    /// Wakes the edited tiles, and the bands that the edits can affect across the grid's *joins*
+    /// (edges that wrap around, as on a torus). Ordinary neighbors are woken through
+    /// `neighbor_requests`.
     fn wake_around_edits(&mut self, meter: &mut Meter<'_>) -> Result<()> {
         for index in 0..self.edited.len() {
             self.wake(self.edited[index]);
@@ -368,7 +369,7 @@ impl Stepper for Tiles {
             meter.require_memory(self.memory_with_new_tiles(1))?;
         }
         // The cell may be near an escaped ship, or part of one. Such a ship must be in the tiles
-        // first.
+        // first, so add the cell to the area that escaped ships must stay out of.
         self.escaped.enclose(cell.into());
         self.put_back_ships()?;
         self.toggle_all(&[cell])

@@ -4,7 +4,10 @@
 //! awake tile, and writes the result to the oldest buffer of the ring, which is `past[0]`. This
 //! file chooses the stride, prepares each pass and divides it among threads. A *call* is one call
 //! of [`Tiles::advance`], which runs many passes. The [parent module](super) explains the
-//! algorithm.
+//! algorithm, and defines bands, the ring and escaped ships.
+//!
+//! A *full* pass visits every band, even those that would sleep. Full passes are forced when the
+//! older buffers cannot be trusted, as after a change of stride.
 
 use num_traits::ToPrimitive;
 
@@ -46,7 +49,7 @@ impl Tiles {
         if stride != self.stride {
             if stride > self.stride {
                 // A longer stride lets cells reach further, perhaps into tiles that do not exist
-                // yet.
+                // yet. Treating the cells as edits creates the tiles near them.
                 self.record_all_cells_as_edits();
             }
             self.stride = stride;
@@ -54,6 +57,8 @@ impl Tiles {
             self.force_full_passes();
         }
         let passes = Count(&goal.generations.0 / stride);
+        // Estimate the work of one pass: as much as the last one, or every tile if a full pass is
+        // due.
         let pass_work = match self.full_passes_left {
             0 => visit_work(&self.program, stride, &self.visiting),
             _ => self.tile_map.len() as Work * visit_work(&self.program, stride, ONE_AWAKE_TILE),
@@ -84,7 +89,7 @@ impl Tiles {
         let is_repeated = self.recent_short_calls.contains(&length);
         self.recent_short_calls = [length, self.recent_short_calls[0]];
         // Changing the stride wakes every tile, so a repeated short call gets a stride that divides
-        // its length.
+        // its length. A stride of 1 always qualifies, so the search cannot fail.
         (1..=longest.min(length))
             .rev()
             .find(|stride| !is_repeated || length % stride == 0)
@@ -138,6 +143,7 @@ impl Tiles {
         let limited =
             self.escaped.skip_passes(passes.0.to_u128().unwrap_or(u128::MAX), self.stride);
         let passes = limited.map_or_else(|| passes.clone(), Count::from);
+        // The remainder is less than the ring's length, so it always fits in a `usize`.
         let rotations = (&passes.0 % self.tile_map.ring_length()).to_usize().unwrap_or(0);
         self.tile_map.rotate_ring(rotations);
         passes
@@ -186,6 +192,7 @@ impl Tiles {
         self.build_awake_edges(meter)?;
         // The placeholder for missing tiles must never be visited.
         self.awake.waker().take(NO_TILE);
+        // List the awake tiles, and mark their populations in the oldest buffer as out of date.
         self.awake.drain_into(&mut self.visiting, self.tile_map.past[0].uncounted_mut());
 
         let mut pass_work = PASS_WORK;
@@ -207,12 +214,13 @@ impl Tiles {
         }
         self.tile_map.rotate_ring(1);
         self.record_pass(pass_work);
-        // Only passes of the full stride go into the estimate of how many tiles hold cells that
-        // were not seen recently.
+        // Update the estimate of novelty: the fraction of visited tiles whose contents were not
+        // seen recently. Only passes with the longest stride, which equals `MARGIN`, count.
         if self.stride == MARGIN {
             let ids = self.visiting.iter().map(|&(id, _)| id as usize);
             self.novelty.observe(ids.map(|id| (id, &self.tile_map.current[id].rows()[..])));
         }
+        // Periods are watched, to choose the ring's length, only after a pass that was not full.
         match self.full_passes_left {
             0 => self.watch_periods(meter),
             _ => self.full_passes_left -= 1,
@@ -267,6 +275,8 @@ impl Tiles {
         self.tile_map.near_i64_limit.iter().any(|&id| {
             let (columns_inside, rows_inside) =
                 self.tile_map.positions[id as usize].window_within(Rect::ALL);
+            // The tile's first row is row `MARGIN` of its window, which is the tile with its
+            // margin.
             let mut rows = (MARGIN..).zip(self.tile_map.past[0][id as usize].rows());
             rows.any(|(window_row, &cells)| {
                 let is_row_outside = rows_inside >> window_row & 1 == 0;

@@ -6,7 +6,8 @@
 //! common multiple of their periods. This affects only speed, never the cells.
 //!
 //! A *pass* advances the whole pattern by a few generations (the *stride*), and a *visit* advances
-//! one tile in a pass. The [parent module](super) explains these, the ring and bands.
+//! one tile in a pass. In a *full pass*, nothing sleeps. The [parent module](super) explains these,
+//! the ring and bands.
 
 use num_integer::lcm;
 

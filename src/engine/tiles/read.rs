@@ -29,7 +29,8 @@ impl Tiles {
         });
     }
 
-    /// Returns the live cells of the escaped ships, which are not in any tile.
+    /// Returns the live cells of the *escaped ships*: spaceships that are flying away from the rest
+    /// of the pattern, and that `escaped.rs` has taken out of the tiles.
     pub(crate) fn escaped_cells(&self) -> impl Iterator<Item = Point> {
         self.escaped.cells()
     }
@@ -46,6 +47,7 @@ impl Tiles {
         let positions = Rect::from_corners(first, last);
         if positions.width() * positions.height() < self.tile_map.len() as u128 {
             for position in positions.points().map(|Point { x, y }| TilePosition { x, y }) {
+                // If there is no tile here, `find` returns the id of an empty placeholder.
                 let id = self.tile_map.find(position);
                 if self.tile_map.current.has_cells(id) {
                     visit(position, id);

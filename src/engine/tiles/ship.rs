@@ -57,6 +57,7 @@ impl SmallShip {
         let mut window = ShipWindow::around(cells)?;
         let limits = RecurrenceLimits {
             max_period: CYCLE as i64,
+            // If odd and even generations step differently, only an even period is a true repeat.
             period_multiple: if program.alternates() { 2 } else { 1 },
             max_cells: usize::MAX,
         };

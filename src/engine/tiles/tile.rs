@@ -38,7 +38,7 @@ pub(super) const NO_TILE: TileId = 0;
 pub(super) type Directions = u16;
 
 /// A tile's row and column, counted in tiles. Tile (0, 0) starts at the cell (0, 1), as [`Block`]
-/// (0, 0) does. Positions sort in reading order.
+/// (0, 0) does, to match the alignment of macrocell files. Positions sort in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct TilePosition {

@@ -1,7 +1,7 @@
 //! Stores the tile engine's tiles: their positions, their cells and the links to their neighbors.
 //!
 //! The cells are kept in a ring of buffers, one for each of the latest passes. The [parent
-//! module](super) explains the ring, passes and windows.
+//! module](super) explains the ring, passes, windows, margins, and how tiles sleep and wake.
 
 use std::collections::VecDeque;
 
@@ -46,15 +46,16 @@ pub(super) struct TileMap {
     pub(super) links: Slab<Links>,
     /// The newest buffer. Buffers are boxed so that rotating the ring moves only pointers.
     pub(super) current: Box<CellBuffer>,
-    /// The other buffers, oldest first. There is always an odd number of them.
+    /// The other buffers, oldest first. The ring's length is even, so there is an odd number of
+    /// them.
     pub(super) past: VecDeque<Box<CellBuffer>>,
     /// Extra data for the tiles whose windows cross the edge of a bounded grid.
     pub(super) edges: Vec<GridEdge>,
     /// The memory that `edges` uses.
     pub(super) edge_bytes: usize,
-    /// The tiles that need a [`GridEdge`] but have none yet. Building one creates the tiles across
-    /// the join, so it waits until the tile wakes. Otherwise the whole border of a huge grid would
-    /// be created at once.
+    /// The tiles that need a [`GridEdge`] but have none yet. If the grid's edges are joined, as on
+    /// a torus, building one creates the tiles on the other side. So it waits until the tile wakes,
+    /// or else the whole border of a huge grid would be created at once.
     pub(super) pending_edges: Vec<TileId>,
     /// The tiles whose windows reach outside the range of `i64`.
     pub(super) near_i64_limit: Vec<TileId>,

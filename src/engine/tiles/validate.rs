@@ -1,7 +1,7 @@
 //! Checks the invariants that the tile engine must keep between passes, and tests that it keeps
 //! them.
 //!
-//! The [parent module](super) explains passes, bands, sleeping and the ring of buffers.
+//! The [parent module](super) explains passes, margins, bands, sleeping and the ring of buffers.
 
 use proptest::prelude::*;
 
@@ -43,6 +43,9 @@ impl Tiles {
             require(tile_map.current.has_cells(id) == live_box.is_some(), "a tile is miscounted")?;
             let Some(live_box) = live_box else { continue };
             require(tile_map.grid.rect().contains_rect(live_box), "a cell is off the grid")?;
+            // While there are escaped ships, the engine keeps *tile bounds*: a box around the cells
+            // that remain in the tiles. The outer `Option` is `None` if there are no such ships,
+            // and the inner one if the tiles are empty.
             let holds_cells =
                 |bounds: Option<Rect>| bounds.is_some_and(|bounds| bounds.contains_rect(live_box));
             require(
@@ -56,11 +59,12 @@ impl Tiles {
     /// Returns whether every band that the next pass will skip is safe to skip: visiting it would
     /// give the cells that the oldest buffer already holds.
     fn sleeping_bands_are_correct(&self, odd: bool) -> bool {
+        // A full pass visits every band, so it skips nothing.
         if self.full_passes_left > 0 {
             return true;
         }
         let tile_map = &self.tile_map;
-        // Find the bands that the next pass will visit.
+        // Find the bands that the next pass will visit. `past[0]` is the oldest buffer.
         let mut waking = self.awake.clone();
         waking.resize_for(tile_map.len());
         for &(id, directions) in &self.neighbor_requests {
@@ -74,7 +78,7 @@ impl Tiles {
         }
         // Leave out the tiles at a bounded grid's edge that cannot be checked yet: those whose
         // `GridEdge` is not built, and all of them while there are edits, which have not yet woken
-        // the tiles on the other side of a joined edge.
+        // the tiles across the edge (on a torus, those at the opposite side).
         let can_be_checked = |id: &u32| {
             let is_at_edge = tile_map.links[*id as usize].edge_index().is_some();
             !tile_map.pending_edges.contains(id) && (!is_at_edge || self.edited.is_empty())
@@ -201,6 +205,8 @@ fn a_ring_is_cut_back_when_memory_is_short() {
     let mut tiles = run_and_validate(&field_of(PENTADECATHLON), &[(6000, None)]).unwrap();
     // The period is 15 passes, and a ring's length must be even.
     assert_eq!(tiles.tile_map.ring_length(), 30);
+    // This cap has room for the shortest ring, but not for a long one. Setting a distant cell adds
+    // a tile, which makes the engine check its memory.
     let budget = Budget::new().memory(2 * tiles.memory_with_new_tiles(0));
     tiles.set(Point::new(9000, 0), 1, &Meter::new(&budget)).unwrap();
     assert_eq!((tiles.tile_map.ring_length(), tiles.validate(false)), (2, Ok(())));
@@ -210,6 +216,7 @@ fn a_ring_is_cut_back_when_memory_is_short() {
 fn validation_notices_a_tile_that_should_be_awake() {
     let glider = "bo$2bo$3o!".parse().unwrap();
     let mut tiles = run_and_validate(&glider, &[(80, None)]).unwrap();
+    // Put every tile to sleep, although the glider is still moving.
     tiles.neighbor_requests.clear();
     for id in tiles.tile_map.ids() {
         tiles.awake.waker().take(id);

@@ -4,7 +4,7 @@
 //! The thread takes a chunk of tiles at a time, and splits each tile's awake bands into *runs* of
 //! consecutive bands. The kernel advances one run in each lane of a vector, and all of them must be
 //! padded to the same height. So the runs are sorted by height before [`advance_batch`] takes them.
-//! The [parent module](super) explains bands, passes and sleeping.
+//! The [parent module](super) explains bands, passes, windows, buffers and sleeping.
 
 use bytemuck::Zeroable;
 
@@ -28,8 +28,9 @@ const TILES_PER_CHUNK: usize = 64;
 const MAX_RUNS: usize = 8 * TILES_PER_CHUNK;
 type RunList = [BandRun; MAX_RUNS];
 
-/// A pass is *crowded* if at least one tile in this many is awake. Scanning every tile afterward is
-/// then cheaper than flagging the group of each tile that is woken.
+/// A pass is *crowded* if at least one tile in this many is awake. [`AwakeBands`] has a flag for
+/// each group of tiles, so that it can skip sleeping groups. In a crowded pass, scanning every
+/// group afterward is cheaper than flagging the group of each tile that is woken.
 const CROWDED_RATIO: usize = 32;
 
 /// With more awake tiles than this, the cells are unlikely to fit in the cache and are prefetched.

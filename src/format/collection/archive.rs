@@ -22,7 +22,7 @@ const PATTERN_EXTENSIONS: [&str; 8] = ["rle", "mc", "cells", "lif", "life", "mcl
 const DOCUMENT_EXTENSIONS: [&str; 12] =
     ["lua", "py", "pl", "js", "sh", "htm", "html", "md", "rst", "pdf", "colors", "icons"];
 
-/// The beginnings of the names of notes that come with a collection, which are skipped.
+/// Files whose names start with one of these are notes about a collection, and are skipped.
 const NOTE_PREFIXES: [&str; 9] = [
     "readme",
     "read me",
@@ -130,6 +130,7 @@ impl Archive {
     /// Opens the member at `index` if it may hold patterns. Returns an entry with the error if
     /// opening fails, and otherwise `None`.
     fn open_file(&mut self, index: usize, limits: &Limits) -> Option<Entry> {
+        // An index that is a folder or a link has no member, and is skipped.
         let path = self.members.get(index)?.path.clone();
         let role = role_of(&path);
         if !matches!(role, MemberRole::Patterns | MemberRole::Unknown) {
@@ -169,7 +170,8 @@ impl Archive {
         let index = self.next_index - 1;
         let is_first = !std::mem::replace(&mut file.is_started, true);
         let may_not_be_pattern = is_first && file.role == MemberRole::Unknown;
-        // A file of unknown role must be parsed to find out whether it counts as a pattern.
+        // A file of unknown role must be parsed, whatever `mode` asks for, to find out whether it
+        // holds a pattern.
         let mode = if may_not_be_pattern { ReadMode::Parse } else { mode };
         let find = |name: &str| self.tables.find(name, &self.folder, &self.members, &reader.limits);
         let entry = self.splitter.next(&mut *file.source, reader, Some(&find), mode)?;
@@ -182,6 +184,8 @@ impl Archive {
             let message = format!("several files are called {path}, and only the last is read");
             document.warnings.push(Warning::new(WarningKind::Ignored, message));
         }
+        // A file that was recognized as RLE or apgcodes is meant as a pattern, so it is never
+        // skipped.
         let is_skipped = may_not_be_pattern
             && self.splitter.is_single_pattern_format()
             && entry.document().is_err_and(|error| self.is_not_pattern_file(index, error));
@@ -284,7 +288,8 @@ struct RuleFileCandidate<'a> {
 /// The order in which rule files are tried, lowest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct RuleFileRank {
-    /// How many folders above the pattern the file is, or `usize::MAX` if it is elsewhere.
+    /// How many levels above the pattern's folder the file's folder is, or `usize::MAX` if it is
+    /// elsewhere.
     distance: usize,
     differs_in_case: bool,
     /// The index of the file's extension in [`EXTENSIONS`].
@@ -358,8 +363,8 @@ impl RuleFiles {
     }
 }
 
-/// Returns how many levels the folder `outer` is above `folder`, or `None` if it neither is nor
-/// contains `folder`.
+/// Returns how many levels the folder `outer` is above `folder`, which is 0 if they are the same.
+/// Returns `None` if `folder` is not within `outer`.
 fn levels_above(outer: &str, folder: &str) -> Option<usize> {
     let rest = folder.strip_prefix(outer)?;
     let is_within = outer.is_empty() || rest.is_empty() || rest.starts_with('/');

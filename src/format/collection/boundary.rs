@@ -17,6 +17,9 @@
 //! comment. The *gap* is the comments and rule tables between a pattern's cells and the next
 //! heading. *Free text* is a line of prose with no `#`, such as a title.
 //!
+//! *Runs* are the cells of an RLE, such as `3o`. An *apgcode* is a one-word encoding of a pattern,
+//! such as `xq4_153`.
+//!
 //! Every offset here is in bytes from the source's current position.
 
 use memchr::{memchr, memrchr};
@@ -31,8 +34,8 @@ use crate::format::{Format, apgcode, sniff};
 /// The tag that starts a rule table.
 pub(super) const RULE_TAG: &str = "@RULE";
 
-/// The sections of a rule table that hold no free text. Any other section is a description, in
-/// which RLE is an example and not one of the file's patterns.
+/// The sections of a rule table that hold no free text. Any other section is a description. RLE in
+/// a description is only an example, and is not one of the file's patterns.
 const DATA_SECTIONS: [&str; 5] = ["@TABLE", "@TREE", "@COLORS", "@ICONS", "@NAMES"];
 
 /// How the first lines of macrocell, Life 1.05 or 1.06, MCell and plaintext start.
@@ -149,7 +152,7 @@ pub(super) fn find_first_pattern(
         let line_start = offset;
         offset += length;
         if line.is_empty() || line.starts_with('#') {
-            // A rule line may give a rule with more than two states.
+            // A `#R` line may name a rule with more than two states, so assume that it does.
             is_multi_state |= strip_prefix_ignoring_case(line, "#R").is_some();
             continue;
         }
@@ -262,8 +265,9 @@ fn names_format(line: &str, tag: &str) -> bool {
     })
 }
 
-/// Scans the gap that starts `from` bytes ahead, up to the next pattern. It stops early at the
-/// limit on comments, and after unclosed cells at any line that is not a comment.
+/// Scans the gap that starts `from` bytes ahead, up to the next pattern. It stops early if the gap
+/// is longer than [`text::max_text_bytes`]. If the gap follows cells that have no `!`, it also
+/// stops at any line that is neither blank nor a comment.
 pub(super) fn scan_gap(
     source: &mut Source<'_>,
     from: usize,
@@ -444,7 +448,8 @@ impl GapScanner {
     /// Divides the scanned lines between the previous pattern and the next, whose first line is of
     /// this `kind` and is at `start`.
     fn finish(&self, start: usize, kind: FirstLineKind) -> PatternGap {
-        // Runs start with the lines just above them that may be a broken header or more cells.
+        // If the next pattern is headerless runs, it includes the lines just above `start` that may
+        // be a broken header or more cells.
         let start =
             self.maybe_pattern_start.filter(|_| kind == FirstLineKind::Runs).unwrap_or(start);
         let touches_cells = !self.paragraph_is_detached;
@@ -514,10 +519,12 @@ fn is_cells(line: &str) -> bool {
 /// Returns whether `line` has a `!` after text that may be runs. Under a rule with more than two
 /// states (`is_multi_state`), any text counts as runs.
 fn closes_cells(line: &str, is_multi_state: bool) -> bool {
+    // Besides `o`, some two-state files use `A`, `x` or `y` for a live cell.
     let is_run = |character: char| {
         character.is_ascii_digit() || is_blank(character) || "bo.$Axy".contains(character)
     };
     line.split_once('!').is_some_and(|(runs, _)| {
+        // Runs never end in a count, so text such as `2024!` is not runs.
         is_multi_state || (runs.chars().all(is_run) && !runs.ends_with(char::is_numeric))
     })
 }
@@ -531,8 +538,8 @@ fn is_row_of_states(text: &str) -> bool {
         && (digits_and_dots > 0 || state_letters == 1)
 }
 
-/// Returns whether `text` is two-state runs apart from blanks, or has no blanks and is at least
-/// two-thirds RLE characters.
+/// Returns whether `text` is two-state runs once its blanks are removed, or has no blanks and is at
+/// least two-thirds RLE characters.
 fn resembles_runs(text: &str) -> bool {
     let count = |is_counted: fn(&char) -> bool| text.chars().filter(is_counted).count();
     let letters = count(|character| matches!(character, 'b' | 'o'));

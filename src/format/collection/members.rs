@@ -1,8 +1,8 @@
 //! Lists and unpacks the files of a zip archive, which are called its *members*.
 //!
-//! The `zip` crate can read only one file of an archive at a time, but a rule file must be read
-//! while a pattern's file is open. So each open member has its own clone of the archive, with its
-//! own offset into the shared bytes.
+//! The `zip` crate can read only one file of an archive at a time, but a pattern may name a rule
+//! that is defined in another file, which must be read while the pattern's file is open. So each
+//! open member has its own clone of the archive, with its own offset into the shared bytes.
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -86,6 +86,7 @@ impl Members {
         let file = OwnedZipFile::try_new(archive, |archive| archive.borrow_mut().by_index(index));
         Ok(MemberReader {
             file: file.map_err(convert_zip_error)?,
+            // A folder or a link has no `Member`, and is allowed no bytes.
             bytes_left: self.get(index).map_or(0, |member| member.size),
         })
     }

@@ -1,5 +1,5 @@
-//! Reads files that hold several patterns: RLEs one after another, lists of apgcodes, and zip
-//! archives.
+//! Reads files that hold several patterns: RLEs one after another, lists of apgcodes (short codes
+//! for objects, such as `xs4_33` for the block), and zip archives.
 //!
 //! Every file is read as a collection, though most hold one pattern. `boundary` finds where each
 //! pattern of a text starts, and `splitter` gives the format's reader only that pattern's text. So

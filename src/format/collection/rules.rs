@@ -1,4 +1,5 @@
-//! Lets the patterns of a collection share rules, so that each rule is looked up only once.
+//! Lets the patterns of a collection (a file of several patterns) share rules, so that each rule is
+//! looked up only once.
 //!
 //! A *rule table* defines a rule in the format of Golly's `.rule` files. In a file of several RLEs,
 //! a table may follow one pattern and be named by others, before or after it. [`RuleCache`] caches
@@ -102,6 +103,7 @@ impl RuleCache {
                 self.cache_tables(text, &limits);
                 return Ok(Some(rule));
             }
+            // Move past this tag, even if the scan stopped at once.
             from = gap.end.max(start + RULE_TAG.len());
         }
         Ok(None)
@@ -112,6 +114,7 @@ impl RuleCache {
 /// The search starts `from` bytes ahead, and reads no further once it has passed `max_bytes`.
 fn next_table(source: &mut Source<'_>, mut from: usize, max_bytes: usize) -> Result<Option<usize>> {
     while from < max_bytes {
+        // With two tags' worth of bytes, `from` still advances after stepping back by one below.
         let wanted_bytes = from + 2 * RULE_TAG.len();
         let bytes = source.peek(wanted_bytes)?;
         let may_start_table = |at: &usize| {

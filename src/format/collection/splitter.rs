@@ -4,9 +4,10 @@
 //! is found step by step while the reader consumes the text, so a large pattern is never buffered
 //! whole.
 //!
-//! A pattern's *heading* is the comments above it. Its *first line* is an RLE header, RLE runs, an
-//! apgcode, or the line that names another format. Its *gap* is the comments and rule tables after
-//! its cells. The `boundary` module has an example.
+//! A pattern's *heading* is the comments above it: `#` lines, and *free text*, which is lines
+//! without a `#`. Its *first line* is an RLE header, RLE runs, an apgcode, or the line that names
+//! another format. Its *gap* is the comments and rule tables after its cells. The `boundary` module
+//! has an example.
 
 use std::cell::RefCell;
 use std::io::{self, Read};
@@ -55,7 +56,8 @@ struct PatternScan {
     next_section: Section,
     /// Whether the file could not be read further.
     has_failed: bool,
-    /// Whether a whole code block (`[code]` to `[/code]`) lies among the pattern's comments.
+    /// Whether a whole code block of a forum post (`[code]` to `[/code]`) lies among the pattern's
+    /// comments.
     has_skipped_code_block: bool,
 }
 
@@ -301,6 +303,7 @@ fn rule_in_comments(heading: &Line<'_>, kind: FirstLineKind) -> Option<Line<'sta
         let rule = match line.setting() {
             Some(("R" | "r", rule)) if is_rule(rule) => rule,
             _ if kind != FirstLineKind::Apgcode => return None,
+            // These tags start a comment. On any other line, all the text after the `#` is tried.
             Some(("" | "C" | "c" | "D" | "d", comment)) => directives::named_rule(comment)?,
             _ => directives::named_rule(line.text().trim_start_matches('#'))?,
         };

@@ -1,4 +1,4 @@
-//! Helpers for the deserializers of patterns, capture maps and censuses: version checks, field
+//! Helpers for the deserializers of patterns, `capture::Map`s and censuses: version checks, field
 //! names, lists, and a way to pass an error through serde without losing its [`ErrorKind`].
 
 use std::cell::Cell;

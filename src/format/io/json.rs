@@ -32,6 +32,7 @@ pub(crate) fn parse_json<'de, S: DeserializeSeed<'de>>(
         if error.is_io() {
             return io::Error::from(error).into();
         }
+        // `serde_json` may report 0 for a line or a column, but ours count from 1.
         let (line, column) = (error.line().max(1) as u64, error.column().max(1) as u64);
         // The parser's positions are relative to `start`, which may be in the middle of a line.
         let columns_before_start = if line == 1 { start.column - 1 } else { 0 };

@@ -1,5 +1,5 @@
-//! Input and output code that the file formats of patterns, maps and pictures share: text grids,
-//! JSON and serde helpers, warnings, and atomic saving.
+//! Input and output code that the file formats share: text grids, JSON and serde helpers, warnings,
+//! and atomic saving. It serves patterns, pictures, and the maps of X and O in `capture`.
 
 #[cfg(feature = "files")]
 mod access;

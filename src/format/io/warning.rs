@@ -26,7 +26,8 @@ pub enum WarningKind {
     MissingEnd,
     /// Part of the file was skipped, such as a second pattern.
     Ignored,
-    /// The output format cannot hold the rule, or a comment names a rule that cannot be used.
+    /// The output format cannot hold the rule. In reading, a comment names a rule that cannot be
+    /// used, or the pattern's rule is ambiguous.
     LostRule,
     /// The output format cannot hold the position.
     LostPosition,

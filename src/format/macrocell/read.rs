@@ -65,8 +65,8 @@ pub(in crate::format) fn read(
         )));
     }
     if let Some(timeline) = timeline {
-        // A timeline has a root for each frame. Drop the nodes after the root for `generation`, so
-        // that it is the last.
+        // A timeline is several frames of one run, with a root for each. Drop the nodes after the
+        // root for `generation`, so that it is the last.
         list.nodes.truncate(timeline.root_at(&generation, node_count)?);
     } else if let Some(index) =
         list.nodes[..node_count.saturating_sub(1)].iter().position(|node| !node.is_used)
@@ -164,6 +164,8 @@ impl NodeList {
         let level = level.ok_or_else(|| malformed("a node's level must be from 1 to 2^32 - 1"))?;
         let mut quadrants = [EMPTY; 4];
         for (quadrant, (number, text)) in quadrants.iter_mut().zip(children) {
+            // The children of a level 1 node are cell states. At higher levels they are node
+            // numbers.
             let value = match level {
                 1 => checked_state(number, builder.max_state).map(u32::from),
                 _ => self.child(number, level - 1),

@@ -17,7 +17,8 @@ use crate::rule::State;
 /// - level 0 (one cell): the cell's state;
 /// - levels 1 and 2: the number, in [`BlockNumbers`], of a block that has the node in its top-left
 ///   corner;
-/// - level 3: the id of a leaf.
+/// - level 3: the id of a leaf in the [`TreeBuilder`]. Until [`Self::finish`], the 64 bits of that
+///   leaf hold the number of its block in place of cells.
 pub(super) struct SmallNodeMerger {
     numbers: BlockNumbers,
     allowance: Allowance,
@@ -58,11 +59,11 @@ impl SmallNodeMerger {
         if level > LEAF_LEVEL {
             return self.numbers.finish(builder.finish(level, root)?);
         }
-        // The root is centered on the origin, so one this small overlaps four leaves of the tree in
-        // memory. Build the tree from single cells.
+        // The root is centered on the origin, so one this small straddles the edges between the
+        // leaves of the tree in memory. Build the tree from single cells.
         let half = 1 << (level - 1);
         let cells = (0..).zip(self.block(level, root, &builder));
-        // As in Golly, the root's columns start at `-half` and its rows at `1 - half`.
+        // As in Golly, a centered root's columns start at `-half` and its rows at `1 - half`.
         let cells = cells.map(|(at, state)| (Point::new(at % 8 - half, at / 8 + 1 - half), state));
         StateTree::from_cells(cells, &self.allowance)
     }
@@ -97,8 +98,8 @@ impl SmallNodes {
     pub(in crate::format) fn of(tree: &StateTree) -> Result<Self> {
         let mut nodes = Self { levels: Default::default() };
         let mut numbers = HashMap::default();
-        // The blocks are distinct, so each block's node of level 3 gets the same number as its
-        // leaf. Block 0 is the empty one, which is not written.
+        // The blocks are distinct and are indexed by leaf id, so the number of each block's node of
+        // level 3 equals the id of its leaf. Block 0 is the empty one, which is not written.
         for block in &tree.blocks()[1..] {
             nodes.number(block, LEAF_LEVEL, 0, &mut numbers)?;
         }

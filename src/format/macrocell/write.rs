@@ -1,8 +1,9 @@
 //! Writes macrocell files, in the syntax that the parent module describes. Nodes are written level
-//! by level, from the smallest.
+//! by level, from the smallest. A node of *level* `n` is a square 2^`n` cells wide.
 //!
 //! In the *two-state layout*, the smallest nodes are 8x8 leaves that are drawn in `.` and `*`. In
-//! the *multi-state layout*, they are 2x2 squares of states.
+//! the *multi-state layout*, they are 2x2 squares of states, and the nodes up to 8x8 come from
+//! [`SmallNodes`] instead of the tree.
 //!
 //! A [`Tree`] has one list of nodes for each level. Index 0 of each list is the empty node, which
 //! is not written.
@@ -46,8 +47,8 @@ pub(in crate::format) fn write(
 /// Writes the nodes of levels 1 to 3 in the multi-state layout.
 fn write_small_nodes(small: &SmallNodes, output: &mut dyn Write) -> Result<()> {
     let mut line = Vec::new();
-    // For each level, how many nodes come before the level below it in the file. A node of level 1
-    // holds states rather than nodes, so it needs no offset.
+    // For each level, the number of nodes that the file has before the first node of its children's
+    // level. A node of level 1 holds states rather than nodes, so it needs no offset.
     let [level_1, ..] = &small.levels;
     let child_offsets = [0, 0, level_1.len() as u64];
     for ((level, nodes), offset) in (1..).zip(&small.levels).zip(child_offsets) {

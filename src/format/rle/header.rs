@@ -27,6 +27,8 @@ pub(super) const HEADER_START_BYTES: usize = 64;
 /// such as `x = [[0, 1]]`, is not a header.
 pub(crate) fn is_header(bytes: &[u8]) -> bool {
     let start = text::from_bytes(&bytes[..bytes.len().min(HEADER_START_BYTES)]);
+    // If `start` is not valid UTF-8, a blank of several bytes decodes as other non-ASCII
+    // characters.
     let is_filler = |character: char| is_blank(character) || !character.is_ascii();
     let value = strip_prefix_ignoring_case(&start, "x")
         .and_then(|rest| rest.trim_start_matches(is_filler).strip_prefix('='));
@@ -81,6 +83,7 @@ impl RleHeader {
         builder.charge_text(line)?;
         // `#R` may also give a position, which has neither a `/` nor a letter.
         let is_rule = |text: &str| text.contains(|c: char| c == '/' || c.is_alphabetic());
+        // A line that has no tag gets an empty one, and so is read as text by the last arm.
         match line.setting().unwrap_or_default() {
             (tag, fields) if tag.eq_ignore_ascii_case("CXRLE") => {
                 read_cxrle_fields(line, fields, builder)?
@@ -209,6 +212,7 @@ fn ignore_field(
     builder: &mut DocumentBuilder<'_>,
 ) -> Result<()> {
     let field = format!("the {line_name} field {}", quoted(key));
+    // A `z` would be the depth of a three-dimensional pattern.
     let is_setting =
         matches!(key, "rule" | "gen" | "generation" | "pos" | "position" | "grid" | "z");
     if is_setting || (value.contains('/') && value.parse::<Rule>().is_ok()) {

@@ -10,7 +10,8 @@
 //!
 //! The `x =` line is the *header*, and is optional. The *body* lists the cells row by row, as
 //! *runs*: an optional count, and then `b` for dead cells, `o` for live cells or `$` for the end of
-//! a row. `!` ends the body, and the *trailer* after it may hold comments and rule tables.
+//! a row. In a multistate pattern, `.` stands for dead cells. `!` ends the body, and the *trailer*
+//! after it may hold comments and rule tables.
 
 mod body;
 mod header;
@@ -49,6 +50,7 @@ pub(super) fn read(
     let has_end_mark = loop {
         let bytes = source.peek(1)?;
         let buffered = bytes.len();
+        // If the cells are not wanted, skip to the end mark or the next comment without decoding.
         let (used, result) = match builder.reader.skips_cells {
             true => (memchr2(b'!', b'#', bytes).unwrap_or(buffered), Ok(())),
             false => body.feed(bytes, builder.max_state),

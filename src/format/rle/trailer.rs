@@ -32,16 +32,17 @@ pub(super) fn read(source: &mut Source<'_>, builder: &mut DocumentBuilder<'_>) -
 
 /// Reads lines as comments, until a rule table starts or the limit on comments is reached.
 fn read_comments(source: &mut Source<'_>, builder: &mut DocumentBuilder<'_>) -> Result<()> {
-    // Free text, which has no comment tag, is kept only if all of it fits. This is the number of
-    // comments before its first line.
+    // Free text, which is any line without a comment tag such as `#C`, is kept only if all of it
+    // fits. This records how many comments came before its first line, so that it can be removed.
     let mut comments_before_free_text = None;
     while source.skip_blanks()?.is_some() && !source.starts_with(RULE_TAG)? {
-        let number = source.position().line;
+        let line_number = source.position().line;
         let starts_line = source.is_at_line_start();
         match source.line().and_then(|line| builder.charge_text(&line).map(|()| line)) {
             Ok(line) if is_comment(&line) => builder.add_hash_line(&line)?,
             Ok(line) => {
                 comments_before_free_text.get_or_insert(builder.document.comments.len());
+                // Skip a line that has nothing left once it is trimmed.
                 if text::clean_label(line.text()).is_some() {
                     builder.add_free_text(&line, starts_line);
                 }
@@ -53,7 +54,7 @@ fn read_comments(source: &mut Source<'_>, builder: &mut DocumentBuilder<'_>) -> 
                 }
                 let message =
                     "the text after the `!` is ignored, since it is too long to keep as comments";
-                builder.warn(WarningKind::Ignored, format!("line {number}: {message}"));
+                builder.warn(WarningKind::Ignored, format!("line {line_number}: {message}"));
                 break;
             }
             Err(error) => return Err(error),
@@ -62,6 +63,8 @@ fn read_comments(source: &mut Source<'_>, builder: &mut DocumentBuilder<'_>) -> 
     Ok(())
 }
 
+/// Returns whether `line` is a comment: it starts with a lone `#`, `#C`, `#c` or `#D`
+/// (description).
 fn is_comment(line: &Line<'_>) -> bool {
     matches!(line.tagged(), Some(("" | "C" | "c" | "D", _)))
 }

@@ -30,8 +30,9 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
-    /// Returns the position at which a [`RowCollector`] collects rows that start here. A coordinate
-    /// beyond `i64` becomes 0.
+    /// Returns this origin as `i64` coordinates, with 0 in place of a coordinate that does not fit.
+    /// A [`RowCollector`] collects its rows there, and moves them to the true origin when it
+    /// finishes.
     pub(crate) fn within_i64(&self) -> [i64; 2] {
         [&self.x, &self.y].map(|coordinate| i64::try_from(coordinate).unwrap_or(0))
     }
@@ -227,8 +228,9 @@ impl<'a> RowCollector<'a> {
         self.finish()?.moved(dx, dy, &allowance)
     }
 
-    /// Returns the current row as a row of the quadtree. That is its y minus one, because the
-    /// quadtree's blocks start at y = 1.
+    /// Returns the current row as a row of the quadtree, which is its y minus one. To match the
+    /// macrocell format, the tree's 8x8 blocks begin at y = 1, 9, 17 and so on, but at x = 0, 8,
+    /// 16.
     fn tree_row(&self) -> i128 {
         i128::from(self.top) - 1 + self.row as i128
     }

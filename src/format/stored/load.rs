@@ -25,10 +25,10 @@ pub(super) struct StructLayout {
     pub(super) name: &'static str,
     /// The newest version that can be read.
     pub(super) newest: u32,
-    /// The fields in order, for a format without field names. In version 2, `blocks` takes the
-    /// place of `leaves`.
+    /// The fields in order, for a serde format that stores no field names. In version 2, which is
+    /// for multi-state rules, `blocks` takes the place of `leaves`.
     pub(super) fields: &'static [&'static str],
-    /// The names that are declared to a format that has field names.
+    /// Every field name that may occur, for a serde format that stores the names, such as JSON.
     pub(super) keys: &'static [&'static str],
 }
 
@@ -116,7 +116,7 @@ impl<'a> DocumentLoader<'a> {
     }
 
     /// Returns a seed for a list, which reads each element with the seed `item` and then passes it
-    /// to `check`.
+    /// to `check`. `PhantomData` is serde's seed for an element that needs no state to read.
     fn list<S, F>(&self, item: S, check: F) -> CheckedList<'_, S, F> {
         CheckedList { failure: &self.failure, item, check }
     }
@@ -184,8 +184,8 @@ impl<'de> DeserializeSeed<'de> for &DocumentLoader<'_> {
     type Value = Document;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Document, D::Error> {
-        // `#[serde(flatten)]` passes on only the fields that are named here, and reports itself as
-        // human-readable. So such formats get every possible name.
+        // `#[serde(flatten)]` passes on only the fields that are named here, and it always claims
+        // to be human-readable. So every human-readable format is given all the possible names.
         let names =
             if deserializer.is_human_readable() { self.layout.keys } else { self.layout.fields };
         deserializer.deserialize_struct(self.layout.name, names, self)

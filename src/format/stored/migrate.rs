@@ -1,7 +1,7 @@
 //! Opens the binary serde forms that release 1.1.0 wrote for patterns of more than two states.
 //!
 //! Those forms and the two-state ones all have `version: 1`, and a binary format such as postcard
-//! or bincode stores no field names, so the forms cannot be distinguished there. Read such data
+//! or bincode stores no field names, so a reader cannot tell which form it has. Read such data
 //! once as a type of this module, convert it, and save it again. JSON needs none of this: it opens
 //! as a [`Pattern`] or a [`Document`].
 //!

@@ -6,8 +6,9 @@
 //!
 //! `leaves` lists the distinct 8x8 leaves; a pattern whose rule is not a two-state rule has
 //! `blocks` instead. `levels` has a list of nodes for each level, from the 16x16 nodes up to the
-//! root, which is alone in the last list. A node is the numbers of its NW, NE, SW and SE quadrants
-//! in the list below. Numbers start at 1, and 0 is an empty quadrant.
+//! root, which is alone in the last list. A node is four numbers: the positions of its NW, NE, SW
+//! and SE quadrants in the previous list, or in `leaves` or `blocks` for a 16x16 node. Numbers
+//! start at 1, and 0 is an empty quadrant.
 
 use std::fmt::{self, Write as _};
 
@@ -141,7 +142,7 @@ pub(super) fn build_tree(
         _ => return Err(malformed("the last of a pattern's levels must hold one node, its root")),
     }
     let mut builder = TreeBuilder::new(&Allowance::unmetered(limits));
-    // The ids in the new tree of the stored nodes of the level below.
+    // For each stored node of the previous level, its id in the new tree.
     let mut ids = leaves.map(|leaf| builder.leaf(leaf)).collect::<Result<Vec<_>>>()?;
     let mut level = LEAF_LEVEL;
     for nodes in levels {
@@ -170,6 +171,8 @@ pub(super) fn build_state_tree(
     levels: Vec<Vec<StoredNode>>,
     limits: &Limits,
 ) -> Result<StateTree> {
+    // Build a two-state tree whose leaves hold block numbers in place of cells. `finish` then
+    // replaces each number with its block.
     let mut numbers = BlockNumbers::new(&Allowance::unmetered(limits));
     let leaves = blocks.into_iter().map(|StoredBlock(block)| numbers.number(&block).map(u64::from));
     let leaves = leaves.collect::<Result<Vec<_>>>()?;

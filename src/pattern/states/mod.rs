@@ -44,8 +44,8 @@ pub(crate) trait StateQuadtree: Quadtree {
 /// equal.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct StateTree {
-    /// The cells that are not in state 0. Two leaves have equal bits if their blocks differ only in
-    /// which nonzero states they hold.
+    /// The cells that are not in state 0. Unlike in other trees, two distinct leaves may have equal
+    /// bits: their blocks then differ only in which nonzero states they hold.
     shape: Tree,
     /// The states of each leaf of `shape`, indexed by the leaf's id.
     blocks: Vec<StateBlock>,
@@ -132,9 +132,9 @@ impl StateTree {
     /// Returns the states of the block at (`x`, `y`), in the coordinates of a [`Block`].
     pub(crate) fn block_at(&self, x: i64, y: i64) -> &StateBlock {
         let depth = self.shape.root_level() - LEAF_LEVEL;
-        // Returns the half, 0 or 1, that a coordinate lies in within the parent of its node of
-        // `level`. A tree can be deeper than an `i64` has bits, and the higher bits all equal the
-        // sign, so the shifts stop at 63.
+        // Returns which half of its parent, 0 or 1, holds the node of `level` that contains
+        // `coordinate`. A tree can have more levels than an `i64` has bits, and the higher bits all
+        // equal the sign, so the shifts stop at 63.
         let half =
             |coordinate: i64, level: u32| (coordinate >> (level - LEAF_LEVEL).min(63) & 1) as usize;
         // The root covers the coordinates from -2^(depth - 1) to 2^(depth - 1) - 1.
@@ -144,8 +144,8 @@ impl StateTree {
         }
         let mut node = self.shape.root();
         for level in (LEAF_LEVEL..self.shape.root_level()).rev() {
-            // At the root, `half` returns the sign bit. A set one means west or north, which is the
-            // reverse of the levels below.
+            // At the root, `half` returns the sign bit, so 1 means west or north. On the levels
+            // below, 1 means east or south.
             let flip = if level + 1 == self.shape.root_level() { 0b11 } else { 0 };
             let quadrant = (2 * half(y, level) + half(x, level)) ^ flip;
             node = self.shape.nodes(level + 1)[node as usize][quadrant];

@@ -54,6 +54,7 @@ impl StateTree {
         allowance: &Allowance,
     ) -> Result<Self> {
         let mut numbers = BlockNumbers::new(allowance);
+        // Takes the id of a leaf in each tree, and returns the block number of their combination.
         let leaf = |first: usize, second: usize| {
             let (first, second) = (&self.blocks[first], &other.blocks[second]);
             let block = std::array::from_fn(|cell| state(first[cell], second[cell]));
@@ -73,6 +74,7 @@ impl StateTree {
         let numbers = BlockNumbers::new(allowance);
         let mut merger = PlaneMerger { planes, builder, numbers, merged: HashMap::default() };
         let mut quadrants = [EMPTY; 4];
+        // The planes' roots may differ in level, so each is padded with empty space up to `level`.
         let root_quadrants = merger.nodes_by_quadrant(|_, plane| padded_root(plane, level));
         for (quadrant, ids) in quadrants.iter_mut().zip(root_quadrants) {
             *quadrant = merger.solve(level - 1, ids)?;

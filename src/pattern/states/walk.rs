@@ -31,8 +31,9 @@ impl StateTree {
 /// Expands `rect` to whole 8x8 blocks, because clipping a leaf would corrupt the block number in
 /// it. Returns `None` if the result would not fit in `i64`.
 fn expand_to_blocks(rect: Rect) -> Option<Rect> {
-    // Blocks start where x and y - 1 are multiples of 8. `& !7` rounds down to a block's first
-    // line, and `| 7` rounds up to its last.
+    // A block starts where x is a multiple of 8, and y is one more than a multiple of 8 (the `tree`
+    // module says why). `& !7` rounds down to a block's first column or row, and `| 7` rounds up to
+    // its last.
     let top = (rect.top().checked_sub(1)? & !7) + 1;
     let bottom = (rect.bottom().checked_sub(1)? | 7).checked_add(1)?;
     Some(Rect::from_corners((rect.left() & !7, top), (rect.right() | 7, bottom)))

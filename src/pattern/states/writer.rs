@@ -12,7 +12,8 @@ use crate::rule::State;
 pub(crate) struct BlockNumbers {
     /// The distinct blocks, indexed by number. Number 0 is the empty block.
     blocks: Vec<StateBlock>,
-    /// The numbers of the non-empty blocks. Each is hashed by the block that it refers to.
+    /// A hash table for finding a non-empty block's number. Each number is stored under the hash of
+    /// its block.
     numbers: HashTable<u32>,
     allowance: Allowance,
 }

@@ -1,14 +1,15 @@
 //! Blocks, and building a quadtree from a list of them.
 //!
 //! A *block* is an 8x8 leaf together with its position. Readers and engines exchange cells with a
-//! tree as flat lists of blocks. *Reading order* is by row from the top, and then by column from
-//! the left.
+//! tree as flat lists of blocks. A node of *level* n is 2^n cells a side. *Reading order* is by row
+//! from the top, and then by column from the left.
 
 use super::small::{MAX_SMALL_TREE_BLOCKS, small_tree};
 use super::{Tree, TreeBuilder};
 use crate::base::{Allowance, Limit, Limits, Point, Rect, Result, out_of_memory};
 
-/// An 8x8 square of cells and its position. Block (0, 0) has its top-left cell at (0, 1).
+/// An 8x8 square of cells and its position. Block (0, 0) has its top-left cell at (0, 1), because
+/// trees are aligned as in macrocell files (see the parent module).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Block {
     /// The column, counted in blocks.
@@ -96,8 +97,8 @@ impl BlockWriter {
         Ok(())
     }
 
-    /// Frees or allocates space in the full list of blocks. It merges duplicates before it grows
-    /// the list, so that memory stays proportional to the number of distinct positions.
+    /// Makes space in the list of blocks, which is full. It merges duplicates before it grows the
+    /// list, so that memory stays proportional to the number of distinct positions.
     #[cold]
     fn merge_and_grow(&mut self) -> Result<()> {
         self.merge()?;
@@ -124,8 +125,8 @@ impl BlockWriter {
             return Ok(Tree::empty());
         }
         let limits = self.allowance.limits();
-        // A small tree that might exceed a limit is discarded. `finish_by_hashing` then builds it
-        // again and reports the error.
+        // `small_tree` is a shortcut for a few blocks, and checks no limits. If its tree might
+        // exceed one, `finish_by_hashing` builds the tree again and reports the error.
         let is_allowed = |tree: &Tree| {
             tree.node_count().max(self.blocks.len() as u64) <= limits.get(Limit::Nodes)
                 && u64::from(tree.root_level()) <= limits.get(Limit::Depth)
@@ -196,7 +197,7 @@ impl Tree {
     }
 }
 
-/// Groups `squares` two by two into their parent nodes, which are of `level`.
+/// Joins each 2x2 group of `squares` into its parent node, which is of `level`.
 ///
 /// In both the input and the result, a `Block` stands for a node and holds its id in `bits`. Both
 /// lists are in reading order, so the parents come from merging each pair of rows. Halving a

@@ -75,7 +75,7 @@ impl<T: Deref<Target: Quadtree + Sized>> Iterator for ClippedBlocks<T> {
 }
 
 impl Tree {
-    /// Calls `visit` on every block, in Z order. All of the tree's cells must lie within `i64`.
+    /// Calls `visit` on every block, in Z order. The coordinates of all cells must fit in `i64`.
     ///
     /// This does no clipping, so it is several times faster than [`ClippedBlocks`].
     pub(crate) fn try_for_each_block<E>(
@@ -85,6 +85,7 @@ impl Tree {
         for PlacedNode { level, node, left, top } in
             PlacedNode::root_quadrants(self).into_iter().flatten()
         {
+            // Block (0, 0) has its top-left cell at (0, 1), hence the `- 1`.
             let corner_in_blocks = [(left >> 3) as i64, ((top - 1) >> 3) as i64];
             self.visit_blocks(level, node, corner_in_blocks, visit)?;
         }

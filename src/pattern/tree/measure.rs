@@ -1,5 +1,5 @@
 //! Computes the exact population and bounding box of a quadtree, in time proportional to its
-//! distinct nodes rather than its cells.
+//! distinct nodes rather than its cells. The [parent module](super) explains nodes and levels.
 
 use num_bigint::{BigInt, BigUint};
 
@@ -44,7 +44,8 @@ pub(crate) fn population<Q: Quadtree>(tree: &Q) -> Count {
     total(squares.into_iter().map(cells).collect(), &levels)
 }
 
-/// Sums the leaves' `values` up the tree, and returns the sum for the last node of the top level.
+/// Sums the leaves' `values` up the tree, and returns the sum for the root, which is the last node
+/// of the top level.
 ///
 /// `levels` lists the nodes from the lowest level up. Each node holds four indexes into the level
 /// below it, or into `values`.
@@ -81,15 +82,16 @@ pub(crate) fn total(mut values: Vec<u64>, levels: &[Vec<Quadrants>]) -> Count {
 
 /// One of the four edges of a node, from which the distance to the nearest live cell is measured.
 struct NodeEdge {
-    /// The indexes of the two quadrants that touch this edge. The quadrant diagonally opposite
-    /// `index` is `3 - index`, which gives the other two.
+    /// The indexes of the two quadrants that touch this edge. Indexes 0 to 3 are NW, NE, SW and SE.
+    /// The quadrant diagonally opposite `index` is `3 - index`, which gives the other two.
     near: [usize; 2],
     /// Returns the number of empty rows or columns between this edge of a leaf and its nearest live
     /// cell.
     leaf_gap: fn(u64) -> u32,
 }
 
-/// Returns a bit for each column of a leaf, set if the column has a live cell.
+/// Returns a bit for each column of a leaf, set if the column has a live cell. Each byte of `bits`
+/// is one row.
 fn columns(bits: u64) -> u8 {
     bits.to_le_bytes().into_iter().fold(0, |columns, row| columns | row)
 }
@@ -108,7 +110,8 @@ pub(crate) fn bounds(tree: &impl Quadtree) -> Option<Bounds> {
     let [left_gap, right_gap, top_gap, bottom_gap] =
         [LEFT, RIGHT, TOP, BOTTOM].map(|edge| gap_from_edge(tree, level, root, &edge));
     let side = BigUint::from(1u8) << level;
-    // The root's top-left cell is (-half, 1 - half).
+    // As in macrocell files, the root's south-east quadrant starts at the cell (0, 1). So the
+    // root's top-left cell is (-half, 1 - half).
     let half = BigInt::from(1) << (level - 1);
     Some(Bounds {
         width: Count(&side - &left_gap - right_gap),

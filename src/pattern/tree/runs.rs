@@ -1,8 +1,8 @@
 //! Lists a quadtree's live cells as horizontal runs, row by row, for formats such as RLE.
 //!
-//! A *strip* is a full-width row of nodes of one level. The walk splits each strip into its upper
-//! and lower half, recursively, until the strip is one leaf high. It then reads that strip's eight
-//! rows of cells.
+//! A *strip* is a full-width row of nodes of one *level*, which means that each is 2^level cells
+//! wide. The walk splits each strip into its upper and lower half, recursively, until the strip is
+//! one *leaf* (8x8 cells) high. It then reads that strip's eight rows of cells.
 //!
 //! The non-empty nodes of a strip are kept in a list if there are few of them. A strip with too
 //! many has no list, which bounds the memory. Its nodes are found on demand by descending from the

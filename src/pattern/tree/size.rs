@@ -25,8 +25,8 @@ pub(crate) const fn bytes_per_copy<Node>() -> u64 {
 /// The bytes that one leaf needs if it reaches the builder as a [`Block`].
 pub(crate) const BYTES_PER_BLOCK: u64 = size_of::<Block>() as u64 + BYTES_PER_LEAF;
 
-/// The bytes needed for an isolated cell, which has a leaf and the two nodes above that leaf to
-/// itself.
+/// The bytes needed for an isolated cell. The estimate assumes that no other cell shares its leaf
+/// or the two nodes above that leaf.
 pub(crate) const BYTES_PER_LONE_CELL: u64 = BYTES_PER_BLOCK + 2 * BYTES_PER_NODE;
 
 /// Returns the bytes needed to build a node of `level` in the worst case, where all the nodes and

@@ -67,6 +67,7 @@ fn merge_groups<T: Copy + Default + Eq>(
     dropped_bits: u32,
     add: impl Fn(&mut T, usize, NodeId),
 ) -> Vec<T> {
+    // The default value is all zeros, which is the empty leaf or node. It always gets id 0.
     const { assert!(EMPTY == 0) };
     let mut values = Vec::with_capacity(squares.len() + 1);
     values.push(T::default());

@@ -315,6 +315,7 @@ impl<Q: Quadtree> TreeRecursion for Copier<'_, Q> {
     #[inline]
     fn combine(&mut self, level: u32, node: Self::Task, quadrants: Quadrants) -> Result<NodeId> {
         let copy = self.builder.node(level, quadrants)?;
+        // `node` is never `None` here, because `expand` does not divide an empty node.
         node.map_or(Ok(copy), |node| self.cache((level, node, Self::NO_CROSSING_EDGES), copy))
     }
 }

@@ -1,7 +1,8 @@
 //! Defines [`Canvas`], which holds the options for drawing pictures, and chooses each picture's
 //! size, zoom and position.
 //!
-//! A picture's *subject* is the rectangle of cells that it must show.
+//! A picture's *subject* is the rectangle of cells that it must show. At a *zoom* of z, a cell is
+//! 2^z pixels wide, so a higher zoom is closer and `i16::MIN` is the furthest.
 
 use super::picture::Picture;
 use super::theme::Color;
@@ -30,7 +31,7 @@ const MIN_ZOOM_GAIN_WITHOUT_SHIPS: i16 = 2;
 const PLOT_SIZE: (u32, u32) = (960, 540);
 const MIN_PLOT_SIZE: (u32, u32) = (320, 200);
 
-/// Draws pictures of patterns, captured maps and population curves.
+/// Draws pictures of patterns, maps of enclosed regions (see [`Capture`]) and population curves.
 ///
 /// A picture's *subject* is the rectangle of cells that it must show, such as a pattern's bounding
 /// box. By default a picture is cropped to its subject, and is at most about 1000 pixels a side.
@@ -220,7 +221,7 @@ impl Canvas {
 
     /// Draws a [`Capture`], which is a map of walls (X) and other cells (O) with the regions that
     /// the walls enclose. X is dark, open O is light, and captured regions are colored. If
-    /// everything except a small part of the box is background, the picture shows only that part.
+    /// everything except a small part of the map is background, the picture shows only that part.
     /// Thin walls and small regions stay visible at any zoom.
     ///
     /// ```

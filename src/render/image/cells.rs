@@ -15,7 +15,8 @@ pub(super) const MIN_GRID_LINE_ZOOM: i16 = 3;
 pub(super) const MAJOR_LINE_SPACING: u64 = 8;
 
 /// Draws the cells and grid lines into the top rows of `picture`, which must be exactly as wide as
-/// the viewport and at least as high.
+/// the viewport and at least as high. With `is_shaded`, a pixel that covers several cells is shaded
+/// by their density.
 pub(super) fn draw(
     pattern: &Pattern,
     viewport: &Viewport,
@@ -59,6 +60,7 @@ fn grid_lines(first: &Coordinate, pixel_count: u32, zoom: i16) -> Vec<ColorIndex
     // `first` modulo 8, from its three lowest bits.
     let cells_past_major: u64 = (0..3).map(|bit| u64::from(first.0.bit(bit)) << bit).sum();
     let line = |pixel: u64| {
+        // The clamp keeps the shifts in range. At a zoom of 32, one cell already fills any picture.
         let zoom = zoom.clamp(0, 32);
         let starts_a_cell = pixel.is_multiple_of(1 << zoom);
         let is_major = (cells_past_major + (pixel >> zoom)).is_multiple_of(MAJOR_LINE_SPACING);

@@ -1,6 +1,6 @@
-//! Draws a captured map: its walls (X), its open cells (O), and its captured regions in several
-//! colors. A *region* is a group of O cells that walls enclose, and that the capture has turned to
-//! X. See [`capture`](crate::capture).
+//! Draws a *map*, a rectangle of walls (X) and open cells (O), with its captured regions in several
+//! colors. Such a *region* is a group of O cells that walls enclose, and that the capture has
+//! turned to X. See [`capture`](crate::capture).
 
 use std::ops::Range;
 
@@ -18,9 +18,10 @@ const LONG_WALL_PIXELS: u128 = 16;
 /// A rectangle of a region is thin if it is less than this many pixels across.
 const THIN_REGION_PIXELS: u128 = 3;
 
-/// A map's *detail* is the bounding box of the cells that differ from its background mark. The
-/// picture is fitted to the detail if the map is more than this many cells long, and more than
-/// [`BOX_TO_DETAIL_RATIO`] times as long as the detail. Otherwise it is fitted to the whole map.
+/// A map's *detail* is the bounding box of the cells that differ from its background, which is the
+/// mark (X or O) that a cell has by default. The picture is fitted to the detail if the map is more
+/// than this many cells long, and more than [`BOX_TO_DETAIL_RATIO`] times as long as the detail.
+/// Otherwise it is fitted to the whole map.
 const LARGE_BOX_SIDE: u128 = 256;
 const BOX_TO_DETAIL_RATIO: u128 = 4;
 
@@ -87,6 +88,7 @@ fn origin(viewport: &Viewport) -> [Option<i128>; 2] {
 struct MapPainter {
     /// The result of [`origin`] for the picture's viewport.
     origin: [Option<i128>; 2],
+    /// A cell is 2^`zoom` pixels wide. Shifts by it are capped so that they cannot overflow.
     zoom: i16,
     picture: Picture,
 }

@@ -114,6 +114,7 @@ fn from_png(error: png::EncodingError) -> Error {
 
 impl PartialEq for Picture {
     fn eq(&self, other: &Self) -> bool {
+        // The width and the number of pixels determine the height.
         (self.width, &self.palette, &self.indexes) == (other.width, &other.palette, &other.indexes)
     }
 }

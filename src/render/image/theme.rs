@@ -21,11 +21,11 @@ pub(super) const UNDER_CURVE: ColorIndex = 4;
 /// need, so it is available even when states fill the palette.
 pub(super) const TRANSPARENT: ColorIndex = UNDER_CURVE;
 pub(super) const TEXT: ColorIndex = 5;
-/// An X of a map.
+/// A wall (an X cell) of a [capture map](crate::capture).
 pub(super) const WALL: ColorIndex = 6;
-/// An O of a map that was not captured.
+/// Open ground (an O cell) of a map that is left uncaptured.
 pub(super) const OPEN: ColorIndex = 7;
-/// A pixel that covers both an open O and a wall.
+/// A pixel that covers both open ground and a wall.
 pub(super) const OPEN_BY_WALL: ColorIndex = 8;
 /// The first of [`HUE_COUNT`] colors for captured regions. A darker version of each follows, for
 /// pixels that also cover a wall.

@@ -22,7 +22,8 @@ const WORK_PER_SQUARE: u64 = 16;
 /// The number of nodes processed between two budget checks.
 const BATCH_NODES: usize = 1 << 12;
 
-/// Adds each pixel's density to its element of `pixels`. The viewport's zoom must be below 0.
+/// Adds each pixel's density to its element of `pixels`. The viewport's zoom must be below 0, so
+/// that a pixel covers several cells.
 pub(in crate::render) fn add_densities(
     tree: &Tree,
     viewport: &Viewport,
@@ -30,7 +31,8 @@ pub(in crate::render) fn add_densities(
     meter: &mut Meter<'_>,
 ) -> Result<()> {
     let Some(layout) = locate(tree, viewport) else { return Ok(()) };
-    // The level of the smallest squares to visit: the size of a pixel, within the tree's levels.
+    // The level of the smallest squares to visit (a square of level n is 2^n cells wide). They are
+    // the size of a pixel, as far as the tree's levels allow.
     let lowest = layout.scale.clamp(LEAF_LEVEL, layout.level);
     let contributions = if lowest == LEAF_LEVEL {
         Contributions::Leaves(leaf_pixels(&layout))
@@ -111,12 +113,13 @@ fn densities_by_node(
     held_bytes: usize,
     meter: &mut Meter<'_>,
 ) -> Result<Vec<PartDensities>> {
-    // Below the top level, compute each node as if it lay across both edges. `parts_at_sides`
-    // derives the result for any other position from that.
+    // Below the top level, compute each node as if both pixel edges, vertical and horizontal,
+    // crossed it. `parts_at_sides` derives the result for any other position from that.
     let across = [EdgeSide::Across; 2];
     let masks = leaf_masks(edges, across);
     let of_leaf = |bits: &u64| masks.map(|mask| (bits & mask).count_ones() as f32 / 64.0);
     let mut densities = metered_map(tree.leaves(), of_leaf, held_bytes, meter)?;
+    // `MIN_ROOT_LEVEL` is the first level above the leaves.
     for level in MIN_ROOT_LEVEL..=top {
         let sides = if level == top { edges.each_ref().map(PixelEdge::side) } else { across };
         let sides = quadrant_sides(edges, level, sides);

@@ -159,8 +159,9 @@ fn locate<Q: Quadtree>(tree: &Q, viewport: &Viewport) -> Option<TreeLayout<Q::No
     let (mut level, root) = tree.root()?;
     let (Coordinate(x), Coordinate(y)) = viewport.cell_at(0, 0);
     let half = BigInt::from(1) << (level - 1);
-    // The root's top-left cell is (-half, 1 - half). `corner` is its offset from the viewport's
-    // top-left cell.
+    // The root's top-left cell is (-half, 1 - half), because trees are aligned as in macrocell
+    // files (see `pattern::tree`). `corner` is that cell's offset from the viewport's top-left
+    // cell.
     let corner = [-&half - x, 1 - half - y];
     // Once a pixel is wider than both the tree and that offset, any wider pixel gives the same
     // picture.

@@ -1,6 +1,9 @@
 //! A *patch* is a block of 9 by 9 pixels, stored as the bits of one integer. It holds the drawing
 //! of a quadtree square up to 8 pixels wide, so that the drawing can be cached and copied to the
 //! screen at once.
+//!
+//! A square of *level* `n` is 2^`n` cells wide. A *leaf* is a square of 8 by 8 cells, stored in a
+//! `u64` with one byte for each row.
 
 use super::pixel_edge::PartMask;
 

@@ -3,7 +3,7 @@
 //! A pixel-sized square is crossed by at most one vertical and one horizontal pixel edge. They
 //! divide it into four *parts*, one for each pixel that it overlaps: northwest, northeast,
 //! southwest and southeast. The parent module has a drawing. Each smaller square inside it lies
-//! before, across or after each edge.
+//! before, across or after each edge. A square of *level* n is 2^n cells wide, and a leaf is 8x8.
 
 use num_bigint::{BigInt, BigUint};
 
@@ -64,6 +64,7 @@ impl PixelEdge {
     /// Returns the edge's offset within a leaf, in cells.
     #[inline]
     pub(super) fn offset_in_leaf(&self) -> u32 {
+        // An offset of zero has no digits.
         self.offset.iter_u32_digits().next().unwrap_or(0) % 8
     }
 

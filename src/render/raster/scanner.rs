@@ -1,10 +1,11 @@
-//! Walks the visible squares of a quadtree, and lights each pixel that covers a live cell.
+//! Walks the visible squares of a quadtree, and lights each pixel that covers a live cell. A square
+//! of *level* `n` is 2^`n` cells wide.
 //!
 //! Squares up to 8 pixels wide are drawn as *patches* (small blocks of pixels), which are cached by
-//! node. The walk ends at pixel-sized squares. Each of those overlaps up to four pixels, and the
-//! scanner must learn which of the four *parts* have cells. It starts with a top-down search of
-//! each square, and switches to one bottom-up sweep over the whole tree if that is predicted to be
-//! cheaper.
+//! node. The walk ends at pixel-sized squares. Those need not line up with the pixels, so pixel
+//! edges cut each into up to four *parts*, and the scanner must learn which parts have cells. It
+//! starts with a top-down *search* of each square, and switches to one bottom-up *sweep* over the
+//! whole tree if that is predicted to be cheaper.
 
 use super::patch::{PATCH_LEVELS, PixelPatch};
 use super::pixel_edge::{PartMask, PixelEdge};
@@ -20,8 +21,8 @@ const CHUNK_LEVELS: u32 = 5;
 /// One step of a search takes about as long as sweeping this many nodes.
 const NODES_PER_STEP: u64 = 8;
 
-/// The remaining cost of searching is not predicted until the searches have cost as much as a sweep
-/// divided by this.
+/// The scanner does not consider a sweep until the searches so far have cost more than
+/// `1 / SEARCH_TRIAL_DIVISOR` of one.
 const SEARCH_TRIAL_DIVISOR: u64 = 8;
 
 /// The most patches to cache, which is few enough to stay in the CPU's cache.
@@ -37,8 +38,9 @@ pub(super) struct Scanner<'a, Q: Drawable, P> {
     scale: u32,
     /// The viewport's width and height, in pixels.
     size: [i64; 2],
+    /// Where the pixel edges cross a pixel-sized square, along x and along y.
     edges: &'a [PixelEdge; 2],
-    /// How many cells into its first pixel a leaf starts, if it is larger than a pixel.
+    /// How many cells into its first pixel a leaf starts, when leaves are larger than pixels.
     inset: [u32; 2],
     search: PartSearch<'a, Q>,
     /// The result of the sweep, once there has been one: the occupied parts of every pixel-sized
@@ -73,19 +75,23 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
         }
     }
 
-    /// Draws `squares`, which are all of level `top`.
-    pub(super) fn draw(mut self, top: u32, squares: impl Iterator<Item = VisibleSquare<Q::Node>>) {
+    /// Draws `squares`, which are all of level `top_level`.
+    pub(super) fn draw(
+        mut self,
+        top_level: u32,
+        squares: impl Iterator<Item = VisibleSquare<Q::Node>>,
+    ) {
         // With one cell to a pixel there is nothing to search, and a single patch needs no cache.
-        if self.scale == 0 || top <= self.scale + PATCH_LEVELS {
+        if self.scale == 0 || top_level <= self.scale + PATCH_LEVELS {
             for square in squares {
-                self.visit(top, square);
+                self.visit(top_level, square);
             }
             return;
         }
-        let chunk_level = top.min(self.scale + CHUNK_LEVELS);
+        let chunk_level = top_level.min(self.scale + CHUNK_LEVELS);
         let mut chunks = Vec::new();
         for square in squares {
-            self.gather(top, square, chunk_level, &mut chunks);
+            self.gather(top_level, square, chunk_level, &mut chunks);
         }
         // The cache needs no more entries than there are distinct patches, or visible ones.
         let tree = self.tree.as_tree();
@@ -94,7 +100,8 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
         let entries = distinct.min(visible).min(MAX_CACHED_PATCHES).next_power_of_two();
         self.patch_cache = vec![(None, PixelPatch::default()); entries];
 
-        // An engine's tree is never swept.
+        // Only a pattern's tree is ever swept. `as_tree` gives `None` for a running engine's tree,
+        // which also stores many nodes that are not in use.
         let Some(tree) = tree else {
             for chunk in chunks {
                 self.visit(chunk_level, chunk);
@@ -103,7 +110,7 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
         };
         // Searching is faster where cells are dense or little of the tree is visible. Switch to a
         // sweep if the remaining chunks, at the average cost so far, would cost more than the
-        // sweep.
+        // sweep. While `done` is 0, nothing has been spent, so the division is not reached.
         let sweep_cost = sweep::cost(tree, self.scale);
         for (done, &chunk) in chunks.iter().enumerate() {
             let spent = self.search.steps() * NODES_PER_STEP;
@@ -129,6 +136,7 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
     #[inline]
     fn is_visible(&self, level: u32, [x, y]: [i64; 2]) -> bool {
         let [width, height] = self.size;
+        // The test is `>= 0` because an unaligned square also overlaps the pixel at `x + side`.
         x < width && y < height && x.min(y) + self.side(level) >= 0
     }
 
@@ -154,23 +162,23 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
         }
     }
 
-    /// Appends to `chunks` the visible squares of level `lowest` within `square`, which is of
+    /// Appends to `chunks` the visible squares of level `chunk_level` within `square`, which is of
     /// `level`.
     fn gather(
         &mut self,
         level: u32,
         square @ (_, corner): VisibleSquare<Q::Node>,
-        lowest: u32,
+        chunk_level: u32,
         chunks: &mut Vec<VisibleSquare<Q::Node>>,
     ) {
         if !self.is_visible(level, corner) {
             return;
         }
-        if level == lowest {
+        if level == chunk_level {
             return chunks.push(square);
         }
         self.for_each_quadrant(level, square, |this, quadrant| {
-            this.gather(level - 1, quadrant, lowest, chunks)
+            this.gather(level - 1, quadrant, chunk_level, chunks)
         });
     }
 
@@ -180,6 +188,7 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
             return;
         }
         if level == LEAF_LEVEL && self.scale == 0 {
+            // A leaf is 8x8 cells, with one byte for each row.
             let mut bits = self.tree.bits(node);
             while bits != 0 {
                 let bit = i64::from(bits.trailing_zeros());

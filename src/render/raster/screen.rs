@@ -9,7 +9,8 @@ use super::patch::PixelPatch;
 /// lit ones.
 const MIN_DENSE_PATCH_PIXELS: u32 = 16;
 
-/// The caller's pixel buffer, row by row, which has already been filled with the dead value.
+/// The caller's pixel buffer, row by row, which has already been filled with the value for an unlit
+/// pixel.
 pub(in crate::render) struct Screen<'a, P> {
     pub(in crate::render) pixels: &'a mut [P],
     /// The number of pixels in a row of the buffer.
@@ -46,6 +47,8 @@ impl<P: Copy> Screen<'_, P> {
         let pixels = &mut self.pixels[y * width + x..];
         // The distance in the buffer from the patch's first pixel to just past its last.
         let span = (PixelPatch::SIDE as u64 - 1) * width as u64 + PixelPatch::SIDE as u64;
+        // The loop further down writes unlit pixels too, so it needs the whole patch to fit in the
+        // buffer.
         if patch.lit_count() < MIN_DENSE_PATCH_PIXELS || (pixels.len() as u64) < span {
             return patch.for_each(|column, row| pixels[row * width + column] = live);
         }

@@ -26,8 +26,9 @@ const EMPTY_RANK: Rank = Rank::MAX;
 /// The work charged for drawing an 8x8 block, or for finding the ranks of one square.
 const WORK_PER_SQUARE: u64 = 40;
 
-/// Converts between states and ranks. Lower states come first, and state 0 comes last. Under
-/// History and Super, all live (odd) states come before the dead (even) ones.
+/// Converts between states and ranks. Lower states come first, and state 0 comes last. Under the
+/// History and Super rules (see `rule::marked`), all live (odd) states come before the dead (even)
+/// ones.
 #[derive(Clone, Copy)]
 struct Ranking {
     /// 1 under History and Super, and otherwise 0. Rotating right by one moves the lowest bit,
@@ -50,7 +51,7 @@ impl Ranking {
 
 /// The caller's pixel buffer, while states are being drawn into it.
 pub(in crate::render) struct StateScreen<'a> {
-    /// The viewport, with its zoom capped at 0. `screen` does any magnification.
+    /// The viewport, zoomed in no further than one pixel per cell. `screen` does any magnification.
     viewport: Viewport,
     screen: Screen<'a, Rank>,
     ranking: Ranking,
@@ -63,8 +64,8 @@ impl<'a> StateScreen<'a> {
         rule: &Rule,
         pixels: &'a mut [State],
     ) -> Result<Self> {
-        // The second `EMPTY_RANK` is a placeholder for `screen.live`, which `add` sets before each
-        // use.
+        // The first `EMPTY_RANK` clears the pixels. The second is a placeholder for `screen.live`,
+        // the value that `light` writes, which `add` sets before each use.
         let (viewport, screen) = viewport.prepare_screen(pixels, EMPTY_RANK, EMPTY_RANK)?;
         Ok(Self { viewport, screen, ranking: Ranking { rotation: rule.is_marked().into() } })
     }
@@ -268,6 +269,7 @@ impl<Q: StateQuadtree> TreeRecursion for RankSearch<'_, '_, Q> {
             self.meter.require_memory(2 * self.cache.len() as u64 * entry_bytes)?;
             self.cache.try_reserve(1).map_err(out_of_memory)?;
         }
+        // `node` is never `None` here, because `expand` does not split an empty square.
         if let Some(node) = node {
             self.cache.insert((level, node), parts);
         }

@@ -30,6 +30,7 @@ pub(super) fn parts_by_node(tree: &Tree, edges: &[PixelEdge; 2], top: u32) -> Ve
     let masks = leaf_masks(edges, sides(LEAF_LEVEL));
     let mut parts: Vec<PartMask> =
         tree.leaves().iter().map(|&bits| leaf_parts(bits, masks)).collect();
+    // `MIN_ROOT_LEVEL` is the level just above the leaves.
     for level in MIN_ROOT_LEVEL..=top {
         // For each quadrant, a table from its own parts to the parts that it adds to its parent.
         let tables: [[PartMask; 16]; 4] = quadrant_sides(edges, level, sides(level))

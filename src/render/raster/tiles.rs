@@ -1,9 +1,11 @@
-//! Draws the live cells of the tile engines directly from their tiles, without building a quadtree.
+//! Draws live cells directly from a running engine's *tiles*, the squares in which it stores them,
+//! without building a quadtree.
 //!
 //! Throughout, a pixel is 2^`scale` cells wide, and an *inset* is the number of cells between the
-//! start of a pixel and the first cell of a tile or block within it. A tile is 64 cells wide, and
-//! each of its rows is one `u64`. The tile engine keeps the *escaped* ships outside its tiles, so
-//! their cells are drawn separately.
+//! start of a pixel and the first cell of a tile or 8x8 block within it. Each row of a tile is one
+//! `u64`, so a tile is treated here as 64 cells wide, including its empty margins. The tile engine
+//! keeps *escaped* ships, which have left the rest of the pattern, outside its tiles, so their
+//! cells are drawn separately.
 
 use num_bigint::BigInt;
 
@@ -34,9 +36,10 @@ pub(in crate::render) fn scan_tiles<P: Copy>(
         let row = down.pixel(top);
         if column == across.pixel(left + 63) && row == down.pixel(top + rows.len() as i128 - 1) {
             // When zoomed far out, most tiles lie under a single pixel, so their rows need not be
-            // read.
+            // read. Every tile that is visited has a live cell and overlaps the view.
             screen.light(column as usize, row as usize);
         } else {
+            // Only the mask of columns is needed, since `draw_rows` finds the visible rows itself.
             let (columns, _) = visible.line_masks((left, top));
             draw_rows(rows, (left, top), columns, [&across, &down], &mut screen);
         }
@@ -154,8 +157,8 @@ impl PixelAxis {
     /// Creates the axis for a row of `pixels` pixels that begins at the cell `start`. Returns
     /// `None` if no cell within `i64` is visible.
     fn new(Coordinate(start): &Coordinate, scale: u32, pixels: u32) -> Option<Self> {
-        // To fit in `i128`, pixels wider than `MAX_SCALE` are replaced by pixels of that scale. The
-        // one pixel edge that may pass through the tiles stays in place.
+        // So that coordinates fit in `i128`, a scale above `MAX_SCALE` is reduced to it. The one
+        // pixel edge that may pass through the tiles stays in place.
         let reach = BigInt::from(1) << TILE_RANGE_BITS;
         // The first pixel that starts after the cell `-reach`, and the cell at which it starts. If
         // that cell is far beyond the tiles, a nearer one serves as well.

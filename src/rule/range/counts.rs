@@ -1,4 +1,5 @@
-//! Sets of neighbor counts, such as the births `8,12,20-27` of a Larger than Life or HROT rule.
+//! Sets of neighbor counts, such as the births `8,12,20-27` of a rule with a large neighborhood
+//! (Larger than Life or HROT).
 
 /// A set of integers, stored as inclusive intervals. The intervals are sorted, and no two overlap
 /// or are adjacent.

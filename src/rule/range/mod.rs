@@ -1,5 +1,6 @@
-//! Range rules (Larger than Life and HROT), in which births and survivals depend on a weighted
-//! count of the cells within some distance. [`notation`] shows how they are written.
+//! Range rules, in which births and survivals depend on a weighted count of the cells within some
+//! distance. They are known as Larger than Life and as HROT (higher-range outer-totalistic).
+//! [`notation`] shows how they are written.
 //!
 //! Each position in the neighborhood has a weight, and so has each state. Usually every position
 //! has weight 1, state 1 has weight 1, and the other states have weight 0. There are two ways to
@@ -7,11 +8,12 @@
 //!
 //! - The *count* is the total of position weight times state weight. A rule's births and survivals
 //!   are lists of counts.
-//! - The *sum* is what engines compute. It totals the stored cells with
+//! - The *sum* is what engines compute. It is a similar total, taken over the stored states with
 //!   [`RangeRule::state_weight`], so that empty space always has the sum 0.
 //!
 //! The two differ if state 0 has a weight, or if the rule has B0 (births in empty space). Under B0
-//! the background may be alive, and the *stored cells* are those that differ from it.
+//! the background may be alive. A cell's *stored state* is then inverted, so that the *stored
+//! cells* are those that differ from the background.
 
 mod counts;
 mod neighbors;
@@ -32,7 +34,8 @@ use crate::rule::{CENTER, Grid, State, Topology};
 #[derive(Clone)]
 pub(crate) struct RangeRule {
     pub(crate) neighbors: RangeNeighborhood,
-    /// The number of states. With more than two, dying cells decay as under Generations.
+    /// The number of states. With more than two, a dying cell passes through each higher state in
+    /// turn before it reaches 0.
     pub(crate) states: u16,
     births: Counts,
     survivals: Counts,
@@ -69,8 +72,8 @@ impl RangeRule {
 
     /// Returns what to add to a live cell's count before looking it up in the survivals.
     ///
-    /// This adds 1 if [`counts_middle`](Self::counts_middle) is set. It also subtracts 1 for an
-    /// unweighted shape, in which the middle has weight 1 although it is not a neighbor.
+    /// This adds 1 if [`counts_middle`](Self::counts_middle) is set. For an unweighted shape it
+    /// also subtracts 1, because the count includes the middle, which is not a neighbor there.
     fn middle_correction(&self) -> i32 {
         i32::from(self.counts_middle) - i32::from(!self.neighbors.weighs_middle())
     }
@@ -129,6 +132,7 @@ impl RangeRule {
 
     /// Returns a lower and an upper bound on the sum of a cell in `state`.
     pub(crate) fn possible_sums(&self, state: State) -> [i32; 2] {
+        // A rule has at least two states, so neither fallback is used.
         let lightest = self.state_weights().min().unwrap_or(0);
         let heaviest = self.state_weights().max().unwrap_or(0);
         let [negative, positive] = self.totals;
@@ -168,7 +172,8 @@ impl RangeRule {
     /// As in Golly, the orientations alternate like the squares of a chessboard. The top-left cell
     /// of a bounded grid is upright, and so is the origin of the unbounded plane.
     pub(crate) fn is_upside_down(&self, cell: Point, grid: &Grid) -> bool {
-        // The lowest bit of an XOR is the parity of a sum: here, of the top-left cell's x and y.
+        // The lowest bit of an XOR is the parity of a sum. `corner` has the parity of x + y at the
+        // grid's top-left cell, which is (-width / 2, -height / 2).
         let corner = i64::from((grid.width / 2) ^ (grid.height / 2));
         self.neighbors.alternates_orientation() && (cell.x ^ cell.y ^ corner) & 1 == 1
     }
@@ -211,8 +216,8 @@ impl RangeRule {
         Some(TwoStateRule::from_table_of_cells(table, used_cells))
     }
 
-    /// Returns `grid` with each side raised to at least twice the reach, as Golly does. Even a side
-    /// of 0, which is otherwise infinite, is raised.
+    /// Returns `grid` with each side raised to at least twice the reach (the distance to the
+    /// farthest neighbor), as Golly does. Even a side of 0, which is otherwise infinite, is raised.
     pub(super) fn enlarged(&self, grid: Grid) -> Grid {
         let [width, height] = [grid.width, grid.height].map(|side| side.max(self.min_grid_side()));
         Grid { width, height, ..grid }
@@ -229,6 +234,7 @@ impl RangeRule {
             grid.topology,
             Topology::Plane | Topology::Torus { top_shift: 0, side_shift: 0 }
         );
+        // A strip is finite along one axis only.
         let is_strip = grid.is_bounded() != grid.is_finite();
         if !is_plain || is_strip {
             Err("is Larger than Life, whose only grids are finite, with walls or as a plain torus"

@@ -125,7 +125,8 @@ impl RangeRule {
         let interval = |text: &str| {
             let (min, max) = text.split_once("..").or(text.split_once('-')).unwrap_or((text, text));
             let min = number(min, 0..=allowed, "a count")?;
-            // An interval may start at `greatest + 1`. Impossible counts are dropped later.
+            // A start just one above the greatest count is tolerated. `drop_impossible_counts`
+            // removes that interval later.
             if min > greatest + 1 {
                 let cause = format!("its neighborhood gives no count above {greatest}");
                 return Err(RuleError::malformed(cause));
@@ -273,6 +274,7 @@ fn read_bits(text: &str, side: usize) -> Result<Weights, RuleError> {
     let bits = digits.iter().flat_map(|digit| [3, 2, 1, 0].map(|bit| (digit >> bit & 1) as i8));
     let mut weights = Vec::from_iter(bits);
     let middle = side * side / 2;
+    // The middle has weight 1 in every unweighted shape. The `M` field says whether it counts.
     weights.insert(middle, 1);
     Ok((weights, Vec::new()))
 }

@@ -47,6 +47,7 @@ impl DecisionTree {
         let mut order = None;
         let mut nodes = None;
         while let Some(line) = lines.next_if(|line| without_comment(line).contains('=')) {
+            // The line has an `=`, so the split cannot fail.
             let (key, value) = without_comment(line).split_once('=').unwrap_or_default();
             match (key.trim(), value.trim()) {
                 ("num_states", value) => states = Some(parse_number(line, value, 2..=256, key)?),

@@ -116,6 +116,7 @@ impl Diagram {
     /// would be too large, or if `work` exceeds `max_work` first.
     pub(in crate::rule) fn of(table: &GollyTable, work: &mut Work, max_work: Work) -> Option<Self> {
         let has_corners = table.neighbors().iter().any(|position| !VON_NEUMANN.contains(position));
+        // The positions of the cells in the order in which the levels test them.
         let order = if has_corners { MOORE } else { VON_NEUMANN };
         let states = usize::from(table.states());
         let mut levels = Vec::new();
@@ -128,10 +129,10 @@ impl Diagram {
             let mut next_nodes = Vec::new();
             // The index in `next_nodes` of each summary.
             let mut numbers = HashMap::<Vec<u64>, u16>::default();
-            for (node_summary, around) in &nodes {
+            for (node_summary, neighborhood) in &nodes {
                 for state in (0..states).map(|state| state as State) {
-                    let mut around = *around;
-                    around[position] = state;
+                    let mut neighborhood = *neighborhood;
+                    neighborhood[position] = state;
                     *work += LOOKUP_WORK + SUMMARY_WORD_WORK * node_summary.len() as Work;
                     if *work > max_work
                         || next_nodes.len() * states >= MAX_BRANCHES
@@ -141,13 +142,13 @@ impl Diagram {
                     }
                     // The center is tested last, so here the whole neighborhood is known.
                     if position == CENTER_INDEX {
-                        branches.push(table.next_state(&around, work).into());
+                        branches.push(table.next_state(&neighborhood, work).into());
                         continue;
                     }
                     summary.clone_from(node_summary);
                     table.compiled.update_summary(&mut summary, position, state);
                     branches.push(*numbers.entry_ref(&summary[..]).or_insert_with(|| {
-                        next_nodes.push((summary.clone(), around));
+                        next_nodes.push((summary.clone(), neighborhood));
                         (next_nodes.len() - 1) as u16
                     }));
                 }
@@ -178,6 +179,7 @@ impl Diagram {
     pub(crate) fn reorder(&mut self, work: &mut Work, max_work: Work) {
         for position in Vec::from_iter(self.levels.iter().rev().map(DiagramLevel::position)) {
             let start = self.clone();
+            // Earlier swaps may have moved this cell's level, but it is always found.
             let depth =
                 start.levels.iter().position(|level| level.position == position).unwrap_or(0);
             let mut best_size = start.size();
@@ -289,7 +291,8 @@ impl Diagram {
 }
 
 impl CompiledSection {
-    /// Returns the summary of the empty path. For a tree, a summary is the number of a tree node.
+    /// Returns the summary of the empty path. For a `@TREE`, a summary is the number of one of its
+    /// nodes.
     fn initial_summary(&self) -> Vec<u64> {
         match self {
             Self::Table(matcher) => matcher.initial_summary(),

@@ -21,7 +21,8 @@
 //! - A `@TABLE` section lists *transitions*. Each gives the states of a cell and its neighbors, and
 //!   then the cell's next state. The first transition that matches applies. [`transitions`] parses
 //!   the section and expands its variables, [`symmetry`] lists the orders in which the neighbors
-//!   may match, and [`matcher`] compiles the transitions into bit masks that test 64 at once.
+//!   may match, and [`matcher`] compiles the transitions into bit masks that test 64 transitions at
+//!   once.
 //! - A `@TREE` section is a decision tree that is ready to run. [`decision_tree`] reads it.
 //!
 //! Either form computes the next state of one cell at a time. For more speed, `diagram` can compile
@@ -154,6 +155,7 @@ impl GollyTable {
         let text = text_to_save(lines, name, implied_heading);
         let table = Self { name: name.to_owned(), text, states, compiled, colors };
         let empty_space = [0; 9];
+        // `&mut 0` is a work counter whose total is not needed.
         match table.next_state(&empty_space, &mut 0) {
             0 => Ok(table),
             state => Err(start.attach_to(Error::new(
@@ -200,7 +202,8 @@ impl GollyTable {
         *self.colors.get(usize::from(state))?
     }
 
-    /// Returns `false` only if no transition takes a cell out of state 0. A tree is not examined.
+    /// Returns whether a cell may ever leave state 0. For a `@TABLE`, it is `false` only if no
+    /// transition takes a cell out of state 0. For a `@TREE`, it is always `true`.
     pub(super) fn may_have_births(&self) -> bool {
         match &self.compiled {
             CompiledSection::Table(matcher) => matcher.may_have_births(),
@@ -247,8 +250,7 @@ fn rule_named<'a>(lines: &'a [Line<'a>], name: &str) -> Option<&'a [Line<'a>]> {
     exact.or_else(|| rules.find(|rule| rule_name(&rule[0]).eq_ignore_ascii_case(name)))
 }
 
-/// Returns the `@RULE` line of the first rule in `lines` that a pattern whose rule is `name` does
-/// not use.
+/// Returns the `@RULE` line of the first rule in `lines`, other than the one that `name` selects.
 pub(super) fn first_unused<'a>(lines: &'a [Line<'a>], name: &str) -> Option<&'a Line<'a>> {
     let used = rule_named(lines, name);
     let unused = rules(lines).find(|&rule| used.is_none_or(|used| !std::ptr::eq(used, rule)));
@@ -332,8 +334,9 @@ fn parse_number(
 
 /// Applies one line of a `@COLORS` section to `colors`.
 ///
-/// Four numbers are a state and its color. Six are the two ends of a gradient over all states
-/// but 0. Any other line is ignored, as in Golly, because colors do not affect how cells change.
+/// Four numbers are a state and its color. Six are the two end colors of a gradient over all states
+/// except state 0. Five are read as four, and more than six as six. Any other line is ignored, as
+/// in Golly, because colors do not affect how cells change.
 fn read_color_line(line: &Line<'_>, colors: &mut [Option<Color>]) {
     let words = without_comment(line).split(is_blank).filter(|word| !word.is_empty());
     match Vec::from_iter(words.map_while(|word| word.parse::<u8>().ok()))[..] {

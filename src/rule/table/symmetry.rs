@@ -45,6 +45,7 @@ pub(super) const NEIGHBORHOODS: [TableNeighborhood; 4] = [
     },
     TableNeighborhood {
         name: "hexagonal",
+        // Golly emulates hexagons on a square grid by leaving out the NE and SW neighbors.
         neighbors: &[1, 5, 8, 7, 3, 0],
         symmetries: &[
             ("rotate2", 2, false),

@@ -30,7 +30,8 @@ const EMULATED_PREFIXES: [&str; 3] = ["Margolus", "square4", "triangular"];
 /// Parses and compiles the lines that follow a `@TABLE` heading.
 pub(super) fn parse(lines: &[Line<'_>], compile_limits: CompileLimits<'_>) -> Result<Matcher> {
     let lines = lines.iter().filter(|line| !without_comment(line).is_empty());
-    // The first pass reads the settings, and the second the variables and transitions.
+    // The first pass reads the settings, and the second the variables and transitions. Only the
+    // first word after a setting's colon counts.
     let mut settings = TableSettings::default();
     for line in lines.clone() {
         if let Some((key, value)) = without_comment(line).split_once(':') {
@@ -225,8 +226,8 @@ impl<'a> TableBuilder<'a> {
         if values.is_empty() {
             return Err(line.error(name, format!("the variable {} has no states", quoted(name))));
         }
-        // The number of variables has the same limit as the number of transitions. Subtracting 256
-        // allows for the sets of single states.
+        // The number of variables has the same limit as the number of transitions. `sets` also
+        // holds up to 256 sets of single states, which must not count toward it.
         self.compile_limits
             .limits
             .check(Limit::Transitions, (self.sets.len() as u64).saturating_sub(256))?;
@@ -293,6 +294,8 @@ impl<'a> TableBuilder<'a> {
                     values[which][combination / stride % values[which].len()].into()
                 }
             };
+            // There is room for the cell and eight neighbors. A smaller neighborhood leaves the
+            // rest unused.
             let mut inputs = [0; 9];
             for (input, entry) in inputs.iter_mut().zip(&entries[..self.inputs]) {
                 *input = set_index(entry);

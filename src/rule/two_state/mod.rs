@@ -46,8 +46,8 @@ enum Notation {
 impl TwoStateRule {
     pub(crate) const LIFE: Self = Self::from_table(TwoStateTable::LIFE);
 
-    /// Returns the rule of `table`, which must be isotropic. The rule prints as births and
-    /// survivals.
+    /// Returns the rule of `table`, which must be *isotropic*: unchanged by rotations and
+    /// reflections. The rule prints as births and survivals.
     pub(super) const fn from_table(table: TwoStateTable) -> Self {
         Self { table, neighbors: NeighborhoodKind::Moore, notation: Notation::BirthSurvival }
     }
@@ -66,12 +66,12 @@ impl TwoStateRule {
     pub(super) fn from_table_of_cells(table: TwoStateTable, used_cells: Neighborhood) -> Self {
         let neighbors =
             NeighborhoodKind::ALL.into_iter().find(|kind| kind.mask() == used_cells & !CENTER);
-        let as_counts = Self {
+        let as_birth_survival = Self {
             neighbors: neighbors.unwrap_or(NeighborhoodKind::Moore),
             ..Self::from_table(table)
         };
-        match Self::parse(&as_counts.to_string()) {
-            Ok(read_back) if read_back == as_counts => as_counts,
+        match Self::parse(&as_birth_survival.to_string()) {
+            Ok(read_back) if read_back == as_birth_survival => as_birth_survival,
             _ => Self { notation: Notation::Map, ..Self::from_table(table) },
         }
     }
@@ -91,7 +91,7 @@ impl TwoStateRule {
                 notation: Notation::Wolfram(number),
             })
         } else {
-            let (table, neighbors) = parse_name_or_counts(text)?;
+            let (table, neighbors) = parse_name_or_birth_survival(text)?;
             Ok(Self { table, neighbors, notation: Notation::BirthSurvival })
         }
     }
@@ -107,8 +107,8 @@ impl TwoStateRule {
         self.table.next_state(0)
     }
 
-    /// Returns whether the background is alive in odd generations and dead in even ones, as under
-    /// B0 without S8.
+    /// Returns whether the background (empty space) is alive in odd generations and dead in even
+    /// ones. That happens under B0 without S8, which is survival with all eight neighbors alive.
     pub(crate) fn has_alternating_background(&self) -> bool {
         self.has_b0() && !self.table.next_state(ALL_ALIVE)
     }
@@ -157,7 +157,9 @@ fn strip_map_prefix(rule: &str) -> Option<&str> {
 
 /// Parses a common name, or births and survivals. Text that does not start like either gives
 /// [`RuleError::Unknown`], since it may be the name of a rule table.
-fn parse_name_or_counts(rule: &str) -> Result<(TwoStateTable, NeighborhoodKind), RuleError> {
+fn parse_name_or_birth_survival(
+    rule: &str,
+) -> Result<(TwoStateTable, NeighborhoodKind), RuleError> {
     let rule = names::look_up(rule).unwrap_or(rule);
     match rule.to_ascii_lowercase().as_bytes() {
         [] => Err(RuleError::malformed("it is empty")),

@@ -123,6 +123,7 @@ pub(super) fn letters(count: u32) -> impl Iterator<Item = (char, Neighborhood)> 
 
 /// Returns `cells` rotated or reflected by `orientation`.
 pub(super) fn oriented(cells: Neighborhood, orientation: Orientation) -> Neighborhood {
+    // `apply` fails only on overflow, so `filter_map` drops none of these small offsets.
     OFFSETS_3X3
         .into_iter()
         .filter(|&(dx, dy)| cells & bit_at(dx, dy) != 0)

@@ -1,8 +1,8 @@
 //! Parses Wolfram's one-dimensional rules, such as `W30` and `W110`.
 //!
 //! As in Golly, they run in two dimensions: each row gives birth to the row below it, and no cell
-//! dies. The three cells above a dead cell form a number from 0 to 7, and the cell is born if that
-//! bit of the rule's number is set.
+//! dies. The three cells above a dead cell, read as binary digits, form a number `n` from 0 to 7.
+//! The cell is born if bit `n` of the rule's number is set.
 
 use super::{CENTER, TwoStateTable};
 use crate::rule::RuleError;

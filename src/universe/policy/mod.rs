@@ -3,11 +3,11 @@
 //!
 //! # The problem
 //!
-//! The tile engine ("tiles") steps every active part of the pattern, so each generation costs about
-//! as much as the one before. HashLife caches results, and advances in *jumps* of many generations.
-//! It is slower than tiles until its cache covers what the pattern does, and from then on it takes
-//! almost no time. If the pattern is chaotic, the cache never covers it, and the only way to find
-//! that out is to run HashLife.
+//! The tile engine ("tiles") cuts the plane into small squares, and steps each one that is still
+//! changing, so each generation costs about as much as the one before. HashLife caches results, and
+//! advances in *jumps* of many generations. It is slower than tiles until its cache covers what the
+//! pattern does, and from then on it takes almost no time. If the pattern is chaotic, the cache
+//! never covers it, and the only way to find that out is to run HashLife.
 //!
 //! # Trials
 //!
@@ -38,8 +38,8 @@
 //! - HashLife cannot jump while a cell is near an edge of a bounded grid. No trial starts then, and
 //!   a trial that is under way soon ends.
 //! - Streams of ships that pass each other defeat HashLife's cache, so HashLife then hands over to
-//!   StreamLife. That trial continues under the same rules: what this file says of HashLife's
-//!   trials holds for StreamLife too.
+//!   StreamLife, a variant made for them. That trial continues under the same rules: what this file
+//!   says of HashLife's trials holds for StreamLife too.
 //! - Some multi-state rules run on *byte tiles*, which store a byte for each cell and step only the
 //!   cells near a change. Their timings are less steady than those of the usual *bit tiles*.
 
@@ -95,8 +95,8 @@ const MAX_NODES_PER_TILE: f64 = 2.0;
 /// random soup, on which HashLife's cache is useless.
 const SOUP_CELLS_PER_TILE: f64 = 540.0;
 
-/// A soup counts as settled into ash once at most this fraction of its tiles hold cells that the
-/// engine has not seen recently.
+/// A soup counts as settled into *ash* (objects that only repeat) once at most this fraction of its
+/// tiles hold cells that the engine has not seen recently.
 const ASH_NOVELTY: f64 = 1.0 / 16.0;
 
 /// StreamLife starts with an empty cache, so HashLife hands over to it only while the generations

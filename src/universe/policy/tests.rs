@@ -1,5 +1,5 @@
 //! Tests of the engine policy on simulated runs. No engine runs: a list of [`CostPhase`]s gives
-//! what each would cost. The [parent module](super) explains trials, slices and byte tiles.
+//! what each engine would cost. The [parent module](super) explains trials, slices and byte tiles.
 
 use super::*;
 
@@ -17,6 +17,7 @@ struct CostPhase {
     awake_tiles: f64,
     /// The number of awake tiles whose cells the engine has not seen recently.
     novel_tiles: f64,
+    /// Whether a cell is too near an edge of the grid for HashLife to jump.
     is_near_edge: bool,
 }
 
@@ -229,7 +230,8 @@ fn cells_go_to_tiles_at_each_edge_and_return_to_hashlife_after_it() {
     assert!(cost < 1.5 * ideal_cost(phases.as_flattened()));
 }
 
-/// A probe for a turmite, whose trail occupies twice as many tiles each time that they are counted.
+/// A probe for a turmite, such as Langton's ant, whose trail occupies twice as many tiles each time
+/// that they are counted.
 struct Trail {
     tiles: f64,
 }
@@ -266,11 +268,13 @@ fn a_growing_trail_does_not_excuse_hashlife_for_lagging_behind_byte_tiles() {
     policy.loaded(engine);
     let sample =
         |time| Sample { generations: 1e4, time, generations_ahead: 1e6, ..Sample::default() };
+    // While the byte tiles have yet to compile their rule, HashLife gets no trial.
     let before_compiling = Sample { will_compile: true, ..sample(2e6) };
     assert_eq!(
         (0..10).find_map(|_| policy.observe(&before_compiling, &mut Trail { tiles: 1.0 })),
         None
     );
+    // Once they have compiled it, the trial comes within a few samples.
     let choice = (0..SAMPLES_AFTER_COMPILING)
         .find_map(|_| policy.observe(&sample(2e6), &mut Trail { tiles: 1.0 }));
     assert_eq!(choice.unwrap().engine, Engine::HashLife);

@@ -16,7 +16,7 @@ use crate::progress::ProgressDisplay;
 use crate::{console, signals};
 
 /// The frame times that round to 10 ms in a GIF, which counts in hundredths of a second. Browsers
-/// show such frames much more slowly.
+/// show such a frame for 100 ms instead.
 const TOO_SHORT_FRAME_TIMES: Range<Duration> = Duration::from_millis(5)..Duration::from_millis(15);
 
 /// Run a pattern and draw it as a looping GIF
@@ -96,6 +96,9 @@ impl AnimateCommand {
             Some((Point { x, y }, period)) => animation.velocity(x, y, period),
             None => animation,
         };
+        // `store` reports a stop, such as a timeout, as a failure to save. Here the pattern runs
+        // while the file is written, so `restore_early_stop` reports it as a run that stopped
+        // early.
         self.output
             .store(
                 |path| animation.save_gif(&pattern, path),

@@ -1,7 +1,7 @@
 //! `sparselife capture`: fills in the enclosed regions of a map.
 //!
 //! A map is a rectangle of X and O cells. A connected region of O is captured, and becomes X,
-//! unless it reaches the edge of the map.
+//! unless it reaches the edge of the map. The O cells that remain are *open*.
 
 use std::io::{self, Read};
 
@@ -157,7 +157,9 @@ impl CaptureCommand {
     /// Reads the map. If the input holds several patterns and there is no `--pick`, it reads the
     /// first and prints a warning.
     fn read(&self, limits: &Limits) -> Result<Map> {
-        // One of several patterns is read as a pattern, and then converted to a map.
+        // `chooses_from` is true with `--pick`, and for a regular file with several patterns. Only
+        // the pattern reader can choose among those, so the chosen one is read as a pattern and
+        // then converted to a map.
         if self.marks.is_none() && self.pick.chooses_from(&self.file, limits) {
             let reader = self.pick.apply(Reader::new().limits(limits.clone()));
             let document = self.file.read_for(ReadPurpose::UseCells, &reader)?;
@@ -213,7 +215,7 @@ impl Read for Tee<'_> {
 /// something. A [`Map`] keeps no title or comment.
 ///
 /// The file is safe to replace if it has the same letters, digits and non-ASCII bytes as `map`
-/// written in `format`.
+/// written in `format`. Spacing and punctuation may differ.
 pub(super) fn check_file_holds_only_map(
     map: &Map,
     target: &Target,
@@ -222,6 +224,7 @@ pub(super) fn check_file_holds_only_map(
 ) -> Result {
     let mut rewritten = Vec::new();
     map.write_with(&mut rewritten, format, limits)?;
+    // `target` is a file here, so it always has a path.
     let existing = target.path().map(std::fs::read).transpose()?.unwrap_or_default();
     let significant_bytes = |text: Vec<u8>| {
         text.into_iter().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())

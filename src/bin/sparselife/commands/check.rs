@@ -69,9 +69,9 @@ impl CheckCommand {
         let engine = self.engine;
         let pattern = self.input.pattern(&limits)?;
         self.input.reject_unused_all_states(&pattern)?;
-        let last = pattern.generation() + self.generations;
+        let last_generation = pattern.generation() + self.generations;
         let (budget, bar) =
-            ProgressDisplay::for_generations(budget, pattern.generation(), Some(last));
+            ProgressDisplay::for_generations(budget, pattern.generation(), Some(last_generation));
         let mut check =
             CrossCheck::new(self.generations).engine(engine).limits(limits).budget(budget);
         if let Some(region) = self.region {
@@ -91,6 +91,7 @@ impl CheckCommand {
         let Some(mismatch) = found.mismatch else {
             return self.report.print(report.json("mismatch", Value::Null));
         };
+        // Every number in the JSON is a string, since it may be too large for a float.
         let (x, y) = (mismatch.cell.x.to_string(), mismatch.cell.y.to_string());
         let details = json!({
             "generation": mismatch.generation, "x": x, "y": y, "expected": mismatch.expected,

@@ -13,8 +13,8 @@ use crate::options::{
 };
 
 /// Parts are read ahead, before any is placed, until they total this many cells. Placing a part can
-/// take a long run, so this reports an unreadable later part sooner. The remaining parts are read
-/// one at a time, to save memory.
+/// be slow if it must be advanced, so reading ahead finds an unreadable later part sooner. The
+/// remaining parts are read one at a time, to save memory.
 const READ_AHEAD_CELLS: u64 = 100_000;
 
 /// Combine several patterns into one, each with its own offset, orientation and phase
@@ -81,11 +81,13 @@ impl CombineCommand {
             cells += pattern.occupied_population();
             read_ahead.push((pattern, rule));
         }
+        // The loop has read at least one part. Rules are compared without the markings (extra
+        // states) of History and Super, so Life and LifeHistory count as the same.
         let (_, rule_of_first) = &read_ahead[0];
         let common_rule = rule_of_first.without_markings();
 
-        // Each part is placed only when the workbench asks for it, because all the placed parts
-        // together may not fit in the memory cap. The workbench takes patterns and not `Result`s,
+        // Each part is placed only when `workbench.combine` asks for it, because all the placed
+        // parts together may not fit in the memory cap. That method takes patterns, not `Result`s,
         // so a failure ends the iterator and is kept in `all_placed`.
         let mut all_placed = Ok(());
         // The file of the latest part, if its rule differs from that of the first part. The
@@ -131,7 +133,8 @@ impl CombineCommand {
         let reader = pick.apply(self.reading.reader(file, limits));
         let (document, rule) = match (&self.rule, first_rule) {
             (Some(text), None) => read_under_rule(file, reader, text, ReadPurpose::UseCells)?,
-            // `--rule` is resolved only once, because its table may be in or beside the first part.
+            // Later parts reuse the rule that `--rule` resolved to for the first part, because the
+            // rule's table may be in that part's file or folder.
             (Some(_), Some(rule)) => (
                 file.read_for(ReadPurpose::UseCells, &reader.rule(rule.without_grid()))?,
                 rule.clone(),

@@ -67,8 +67,8 @@ impl ConvertCommand {
             })?;
         self.check_options(&file, document.pattern())?;
         file.check_can_hold_rule(document.pattern().rule())?;
-        // After any edit, including a change of rule, an RLE header gives the size of the cells'
-        // bounding box instead of the size that the input declared.
+        // An edit that changes the pattern has already dropped the size that the input declared.
+        // Drop it after `--rule` too, so that the RLE header gives the size of the bounding box.
         if self.input.replaces_rule() && file.format == Format::Rle {
             document = document.with_declared_box(None);
         }

@@ -48,6 +48,7 @@ impl DescribeCommand {
         let (limits, budget) = self.analyzer.start();
         let mut pattern_count = 0u64;
         let mut failure_count = 0u64;
+        // The latest failure that came from reaching the memory cap or the timeout.
         let mut last_stop = None;
         'inputs: for input in &self.inputs {
             for entry in self.collection.patterns(input, &limits)? {
@@ -135,7 +136,8 @@ impl DescribeCommand {
     }
 }
 
-/// Starts a report with the JSON keys that say which pattern it is about.
+/// Starts a report with the JSON keys that say which pattern it is about. `member` is the name of a
+/// file within a zip archive.
 fn report_of_location(entry: &InputPattern) -> Report {
     let mut report = Report::default();
     report.json("file", entry.file.to_string()).json_if_some("member", entry.member.as_ref());
@@ -181,6 +183,7 @@ fn add_description(description: &Description, report: &mut Report) {
         Description::Undecided(undecided) => {
             report.undecided(undecided);
         }
+        // `Description` is `non_exhaustive`. Every current variant is handled above.
         _ => {}
     }
 }

@@ -117,7 +117,8 @@ impl FindCommand {
         )?;
         let replaced =
             replacement.map(|replacement| workbench.replace(&matches, &replacement)).transpose()?;
-        // The matches are listed before the save, so that a failure to list them changes no file.
+        // The list of matches is built before the save, so that a failure to build it changes no
+        // file.
         let default_max =
             if self.report.json { DEFAULT_MATCHES_IN_JSON } else { DEFAULT_MATCHES_IN_TEXT };
         let listed = workbench.list(&matches, self.list.unwrap_or(default_max))?;
@@ -130,16 +131,19 @@ impl FindCommand {
     /// Reads a piece, which is the needle or the replacement, for a haystack under `rule`.
     fn read_piece(&self, file: &InputFile, rule: &Rule, limits: &Limits) -> Result<Pattern> {
         let reader = self.haystack.reader_for(file, limits);
-        // If the haystack's rule has two states or is History or Super, the piece keeps its own
-        // rule, which determines whether it has markings (History's or Super's states above 1).
+        // Markings are the states above 1 that History and Super rules add to a two-state rule. If
+        // the haystack's rule has two states apart from markings, the piece keeps its own rule,
+        // which determines whether the piece has markings.
         if rule.without_markings().states() == 2 {
             return file.read_secondary(&reader).map(Pattern::from);
         }
-        // Otherwise the piece is read under the haystack's rule, because it may have states but no
-        // rule, or may name a table that only the haystack's file contains.
+        // Otherwise the piece is read under the haystack's rule, because the piece's file may use
+        // many states but name no rule, or may name a rule table that only the haystack's file
+        // contains.
         let piece = Pattern::from(file.read_secondary(&reader.clone().rule(rule.without_grid()))?);
-        // Replacing the rule also dropped the piece's grid, but the search must reject a piece
-        // whose edges are joined. So if the file can be read again, its grid is restored.
+        // Reading under another rule also dropped the piece's grid, but the search must reject a
+        // piece whose grid has joined edges. So a regular file is read again to restore its grid.
+        // Any other input, such as a pipe, may not be readable twice.
         if file.may_block() {
             return Ok(piece);
         }
@@ -164,8 +168,8 @@ impl FindCommand {
         };
         let mut report = Report::default();
         report.count_field("count", count);
-        let objects = listed.iter().map(to_report);
+        let json_items = listed.iter().map(to_report);
         let lines = listed.iter().map(line).chain(last_line);
-        self.report.print_with_long_list(is_stdout_taken, &report, "matches", objects, lines)
+        self.report.print_with_long_list(is_stdout_taken, &report, "matches", json_items, lines)
     }
 }

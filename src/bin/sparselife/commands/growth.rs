@@ -38,6 +38,7 @@ impl AnalysisCommand for GrowthCommand {
 
     const JSON_KEYS: &[&str] = &["since", "period", "dx", "dy", "speed", "emits", "sources"];
 
+    // The caller completes this sentence with ", try a higher" and the name of an option.
     const ADVICE_IF_GROWN: &str =
         "the pattern's growth may not be linear; if linear growth may begin later";
 
@@ -56,11 +57,14 @@ impl AnalysisCommand for GrowthCommand {
                 report.text("since", format_args!("generation {}", with_commas(since)));
                 add_sources(sources, report)
             }
+            // The JSON outcome is only ever `linear` or `undecided`, so this proof gets a key of
+            // its own.
             analysis::Growth::Bounded => report
                 .json("outcome", "undecided")
                 .json("bounded", true)
                 .text("outcome", "it does not grow: it dies, repeats or settles; see `settle`"),
             analysis::Growth::Undecided(undecided) => return Some(undecided),
+            // `Growth` is non-exhaustive, and has no other variant yet.
             _ => report.field("outcome", "undecided"),
         };
         None

@@ -66,6 +66,7 @@ impl AnalysisCommand for IdentifyCommand {
                 .json("generations", generations)
                 .text("outcome", identity),
             Identity::Undecided(undecided) => return Some(undecided),
+            // `Identity` is non-exhaustive, so this arm is for variants that may be added later.
             _ => report.field("outcome", identity.to_string()),
         };
         None
@@ -75,6 +76,7 @@ impl AnalysisCommand for IdentifyCommand {
         let Some(ash) = analyzer.settle(pattern).ok()?.into_ash() else {
             return advice_if_growth_is_linear(analyzer, pattern);
         };
+        // A spaceship and a separate object generally drift apart, so the whole never repeats.
         let object_count: u64 = ash.census().map(|(_, count)| count).sum();
         let has_ships = ash.census().any(|(object, _)| object.speed().is_some());
         (object_count > 1 && has_ships)
@@ -84,7 +86,8 @@ impl AnalysisCommand for IdentifyCommand {
 
 /// Adds the name, kind, apgcode and motion of `object` to `report`.
 pub(super) fn add_object<'a>(object: &Object, report: &'a mut Report) -> &'a mut Report {
-    // The apgcode is empty under Generations, Larger than Life and rule tables.
+    // An apgcode is the standard identifier of an object, such as `xq4_153` for the glider. It is
+    // empty under Generations rules, Larger than Life rules and rule tables.
     let apgcode = Some(object.apgcode()).filter(|code| !code.is_empty());
     report
         .json("name", object.name())

@@ -42,6 +42,7 @@ impl MetafyCommand {
         let (workbench, limits) = self.workbench.start();
         let output = self.output.prepare()?;
         let pattern = self.input.pattern(&limits)?;
+        // `--all-states` changes how cells are counted, and this command counts none.
         self.input.reject_unused_all_states(&pattern)?;
         let read_cell_pattern = |file: &InputFile| -> Result<Document> {
             let document = file.read_secondary(&self.input.reader_for(file, &limits))?;
@@ -51,8 +52,8 @@ impl MetafyCommand {
         let live = read_cell_pattern(&self.live)?;
         let dead = self.dead.as_ref().map(read_cell_pattern).transpose()?.map(Pattern::from);
         let pitch = self.pitch.map_or_else(|| default_pitch(&live), Ok)?;
-        let whole = workbench.metafy(&pattern, live.pattern(), dead.as_ref(), pitch)?;
+        let metapattern = workbench.metafy(&pattern, live.pattern(), dead.as_ref(), pitch)?;
         let inputs = [&self.input.file, &self.live].into_iter().chain(&self.dead);
-        output.save_built(whole, inputs, &limits)
+        output.save_built(metapattern, inputs, &limits)
     }
 }

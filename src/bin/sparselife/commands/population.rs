@@ -82,16 +82,16 @@ impl PopulationCommand {
         }
 
         let pattern = self.input.pattern(&limits)?;
-        let last = pattern.generation() + generations;
+        let last_generation = pattern.generation() + generations;
         let has_work_to_save = true;
         let budget = budget.cancel_on(signals::cancel_on_interrupt(has_work_to_save)?);
         let (budget, bar) =
-            ProgressDisplay::for_generations(budget, pattern.generation(), Some(last));
-        let recorded = curve.record(&mut self.engine.universe(pattern, &limits, budget)?);
+            ProgressDisplay::for_generations(budget, pattern.generation(), Some(last_generation));
+        let run_result = curve.record(&mut self.engine.universe(pattern, &limits, budget)?);
         drop(bar);
         // If the run ended before its first sample, there is nothing to write.
         if curve.points().is_empty() {
-            return Ok(recorded?);
+            return Ok(run_result?);
         }
 
         // Every output is attempted, even if an earlier one fails. The first failure is returned.
@@ -104,11 +104,12 @@ impl PopulationCommand {
             all_saved = all_saved.and(saved);
         }
         all_saved?;
-        recorded
+        run_result
             .map_err(|error| Failure::from(error).followed_by("the samples so far were written"))
     }
 
-    /// Checks that every output can be written, and that there is a plot if its options are given.
+    /// Checks that every output can be written, and that one of them is a plot if `--size` or
+    /// `--theme` is given.
     fn check_outputs(&self) -> Result {
         for target in &self.output {
             check_extension(target)?;

@@ -150,8 +150,8 @@ impl RunCommand {
         {
             require_resumable(file)?;
         }
-        // Signals are caught before the read only if the read cannot block. While the program waits
-        // for input it has nothing to save, and Ctrl-C should simply quit.
+        // If the read may block, start catching signals only after it: while the program waits for
+        // input it has nothing to save, and Ctrl-C should simply quit.
         let catch_signals = || signals::cancel_on_interrupt(file.is_some());
         let early_token = if self.input.file.may_block() { None } else { Some(catch_signals()) };
         let document = self.input.read(limits)?;
@@ -211,7 +211,7 @@ impl ResultSaver {
     fn save(&mut self, pattern: Pattern) -> Result {
         let document = self.metadata.clone().with_pattern(pattern);
         self.file.save(&document, &self.limits).map_err(|failure| {
-            // The input already holds this generation, so there is no work to rescue.
+            // If the run has not advanced, the result is the same as the input and needs no rescue.
             if document.pattern().generation() == self.first_generation {
                 return failure;
             }

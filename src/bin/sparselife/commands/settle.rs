@@ -46,6 +46,7 @@ impl AnalysisCommand for SettleCommand {
         match outcome {
             Outcome::Settled(ash) => add_ash(ash, counting, report),
             Outcome::Undecided(undecided) => return Some(undecided),
+            // `Outcome` is non-exhaustive, so this arm is required although no variant reaches it.
             _ => report.field("outcome", "undecided"),
         };
         None

@@ -1,5 +1,6 @@
-//! `sparselife soup`: writes a soup, which is a rectangle of random cells. A comment in the file
-//! records how to make the same soup again.
+//! `sparselife soup`: writes a soup, which is a rectangle of random cells. A comment in the output
+//! records how to make the same soup again. Catagolue is the online census of what soups settle
+//! into, and its soups can be made here too.
 
 use std::hash::{BuildHasher, RandomState};
 

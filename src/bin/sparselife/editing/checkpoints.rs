@@ -1,6 +1,6 @@
-//! Checkpoints: copies of the pattern at earlier points of a timeline. Going back restarts from the
-//! nearest checkpoint instead of from the beginning. Their number and their memory are both
-//! limited.
+//! Checkpoints: copies of the pattern at earlier points of a timeline (the history of its
+//! generations and edits). Going back restarts from the nearest checkpoint instead of from the
+//! beginning. Their number and their memory are both limited.
 
 use sparselife::{Count, Pattern};
 
@@ -82,7 +82,8 @@ mod tests {
 
     #[test]
     fn checkpoints_stay_within_their_limits_and_include_the_newest() {
-        // Each soup has 64 different leaves of 8 bytes.
+        // Quadtree leaves are 8x8 cells, and their rows start at y = 1. So each soup fills 64
+        // different leaves of 8 bytes, and takes at least 512 bytes.
         let soup = |seed| Pattern::soup(Rule::LIFE, Rect::new(0, 1, 64, 64).unwrap(), 0.5, seed);
         for (max_bytes, max_count) in [(0, 0), (10_000, 10_000 / 512), (u64::MAX, MAX_CHECKPOINTS)]
         {

@@ -1,5 +1,5 @@
 //! The edits that a user can make to one generation of a pattern, and how each is applied to a
-//! `Universe`. The timeline records these edits in order to undo and redo them.
+//! `Universe`. The `timeline` module records these edits in order to undo and redo them.
 
 use sparselife::{
     Budget, Coordinate, Count, Limits, Orientation, Pattern, Point, Rect, Result, Rule,
@@ -23,8 +23,8 @@ pub(crate) enum PatternEdit {
     /// the pattern's rule.
     Paste(Pattern),
     /// Rotates or flips the cells of `area`, and places them so that the transformed area has its
-    /// top left at `corner`. If there is an `overlap`, only its upper cells move, and its lower
-    /// cells stay.
+    /// top left at `corner`. If there is an `overlap`, only its `placed` cells move, and its
+    /// `existing` cells stay.
     Move { area: Rect, orientation: Orientation, corner: Point, overlap: Option<Box<Overlap>> },
     /// Replaces the cells of `area` with a random soup.
     Fill { area: Rect, density: f64, seed: u64 },
@@ -40,9 +40,9 @@ pub(crate) enum PatternEdit {
 #[derive(Clone, Debug)]
 pub(crate) struct Overlap {
     /// The cells that were pasted or moved.
-    upper: Pattern,
+    placed: Pattern,
     /// The cells that were already in the area.
-    lower: Pattern,
+    existing: Pattern,
 }
 
 /// Where an edit placed cells.
@@ -85,12 +85,12 @@ impl PatternEdit {
             }
             Self::Move { area, orientation, corner, ref overlap } => {
                 let cells = match overlap {
-                    Some(overlap) => overlap.upper.clone(),
+                    Some(overlap) => overlap.placed.clone(),
                     None => universe.to_pattern_in(area)?,
                 };
                 universe.clear(area)?;
                 if let Some(overlap) = overlap {
-                    universe.paste(&overlap.lower, SetOperation::Union)?;
+                    universe.paste(&overlap.existing, SetOperation::Union)?;
                 }
                 let transform =
                     |cells: &Pattern| transform_to(cells, area, orientation, corner, limits);
@@ -126,10 +126,10 @@ fn place_cells(
     cells: &Pattern,
     area: Option<Rect>,
 ) -> Result<Option<PlacedCells>> {
-    let lower = area.map(|area| universe.to_pattern_in(area)).transpose()?;
-    let lower = lower.filter(|lower| lower.occupied_bounds().is_some());
+    let existing = area.map(|area| universe.to_pattern_in(area)).transpose()?;
+    let existing = existing.filter(|existing| existing.occupied_bounds().is_some());
     universe.paste(cells, SetOperation::Union)?;
-    let overlap = lower.map(|lower| Box::new(Overlap { upper: cells.clone(), lower }));
+    let overlap = existing.map(|existing| Box::new(Overlap { placed: cells.clone(), existing }));
     Ok(area.map(|area| PlacedCells { area, overlap }))
 }
 
@@ -161,6 +161,7 @@ fn transform_to(
     limits: &Limits,
 ) -> Result<Pattern> {
     let transformed_bounds = corners_of(area)?.orient(orientation)?.bounds();
+    // The corners are live cells, so they always have bounds and the default is never used.
     let (left, top) = transformed_bounds.map(|bounds| (bounds.x, bounds.y)).unwrap_or_default();
     let dx = Coordinate::from(corner.x) - left;
     let dy = Coordinate::from(corner.y) - top;

@@ -16,14 +16,15 @@
 //!    operation never freezes the user interface.
 //! 3. On that thread, the [`Session`] executes the operation. It saves files itself, and leaves the
 //!    cells to the [`EditTimeline`], which owns the engine and the history of edits. The timeline
-//!    reaches an earlier generation by running forward again from a checkpoint.
+//!    reaches an earlier generation by running forward again from a *checkpoint*, a stored copy of
+//!    the pattern.
 //! 4. The session returns a [`Snapshot`], a copy of the pattern and its status. The front end draws
 //!    the latest snapshot while the next operation runs.
 //!
 //! Each of these parts imports only the parts after it in the top row of the diagram.
 //!
 //! A *seek* is an operation that goes to another generation, forward or backward. A *step* is a
-//! seek by the number of generations that the speed sets, which may be more than one.
+//! seek by one or more generations, depending on the player's speed setting.
 
 mod checkpoints;
 mod content;
@@ -52,7 +53,7 @@ use crate::report::Counting;
 /// The most memory that the checkpoints may use together.
 const MAX_CHECKPOINT_BYTES: u64 = 128 << 20;
 
-/// The checkpoints also get no more than `--memory` divided by this number.
+/// If `--memory` is given, the checkpoints may use at most that size divided by this number.
 const CHECKPOINT_MEMORY_DIVISOR: u64 = 8;
 
 // The command-line options that `view` and `edit` share. This is not a doc comment, because clap
@@ -102,7 +103,8 @@ impl EditingOptions {
     /// Starts the worker thread with `content` open. Returns the player that controls the worker,
     /// and a handle for saving the user's edits if the program has to exit.
     ///
-    /// `step_interval` is the time between the steps of play at full speed.
+    /// `counting` says which cells the reported population includes. `step_interval` is the time
+    /// between the steps of play at full speed.
     pub(crate) fn start(
         self,
         content: EditorContent,

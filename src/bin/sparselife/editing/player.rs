@@ -19,12 +19,12 @@ const SLOW_OPERATION_TIME: Duration = Duration::from_millis(500);
 /// The longest that a key press waits for earlier operations to finish.
 const MAX_KEY_DELAY: Duration = Duration::from_millis(25);
 
-/// The highest speed, at which a step is 2 to this power generations. The limit keeps the numbers
-/// manageable when the step length doubles indefinitely.
+/// The highest [`Player::speed`], at which a step is 2^`MAX_SPEED` generations. The limit keeps the
+/// numbers manageable when the step length doubles indefinitely.
 const MAX_SPEED: i32 = 1000;
 
-/// Where to send an operation's result. With `None`, a message in the result becomes the player's
-/// notice instead.
+/// Where to send an operation's result. With `None`, an error or the message of a save becomes the
+/// player's [`notice`](Player::notice) instead.
 type ResultSender = Option<Sender<Result<Completion, String>>>;
 
 /// Schedules operations on the worker thread. The front end must call [`tick`](Self::tick)
@@ -320,10 +320,11 @@ impl Player {
         }
     }
 
-    /// Doubles the speed `doublings` times, or halves it if `doublings` is negative. Slowing down
-    /// also cancels the current step of play or a slow seek.
+    /// Adds `doublings` to [`speed`](Self::speed), so that play is 2^`doublings` times as fast.
+    /// Slowing down also cancels the current step of play or a slow seek.
     pub(crate) fn change_speed(&mut self, doublings: i32) {
-        // The slowest speed is the negative one at which steps are about a second apart.
+        // At the slowest speed, steps are about a second apart. That speed is negative, because
+        // `base_interval` is shorter than a second.
         let slowest = self.base_interval.as_secs_f64().log2().round() as i32;
         self.speed = self.speed.saturating_add(doublings).clamp(slowest, MAX_SPEED);
         self.next_step = self.next_step.min(Instant::now() + self.step_interval());

@@ -1,5 +1,6 @@
 //! The operations that a front end can request, and the session that executes them on the worker
 //! thread. The session changes the timeline, saves files, and reports each new state as a snapshot.
+//! The parent module explains the *timeline*, *play* and *seek*.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -109,7 +110,8 @@ pub(super) struct Session {
     revision: u64,
     limits: Limits,
     counting: Counting,
-    /// The timeline's [version](EditTimeline::version) at the last save.
+    /// The timeline's [version](EditTimeline::version) at the last save. A version identifies a
+    /// list of edits, and is `None` if there are no edits.
     saved_version: Option<u64>,
     file: Option<PathBuf>,
     pub(super) unsaved: UnsavedEdits,
@@ -188,6 +190,7 @@ impl Session {
     ) -> Result<Option<Completion>> {
         match operation {
             Operation::Advance(_) | Operation::Back(_) | Operation::GoTo(_) => {
+                // These three are seeks, so `goal` is always `Some`.
                 if let Some(goal) = &goal {
                     self.timeline.go_to(goal, budget)?;
                 }
@@ -258,8 +261,9 @@ impl UnsavedEdits {
         *self.lock() = content;
     }
 
-    /// Saves any unsaved edits to a new file. Returns a message for the user, or `None` if there
-    /// was nothing to save. `command` is the name of the subcommand, for that message.
+    /// Saves any unsaved edits to a new file. Returns a [`Failure`] whose message says where they
+    /// went, or `None` if there was nothing to save. `command` is the name of the subcommand, for
+    /// that message.
     pub(crate) fn rescue(&self, command: &str) -> Option<Failure> {
         // Hold the lock throughout, so that another caller cannot return and exit the process in
         // the middle of the save.
@@ -267,6 +271,7 @@ impl UnsavedEdits {
         let content = unsaved.take()?;
         let failure =
             Failure::failed(format!("`{command}` was ended with edits that were not saved"));
+        // A map of X and O (see `sparselife::capture`) has different file formats from a pattern.
         let mut rescue = if content.is_map {
             Rescue::new("JSON", "json")
         } else {

@@ -6,7 +6,8 @@
 //! before the last edit.
 //!
 //! The *present* is the pattern at the timeline's current position. A *snapshot* copies the cells
-//! out of the engine to update the present.
+//! out of the engine (a [`Universe`]) to update the present. [`super`] defines *play*, *seek* and
+//! *step*.
 
 use std::time::{Duration, Instant};
 
@@ -21,8 +22,8 @@ const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(200);
 /// A snapshot that takes longer than this would slow down play, so play skips it.
 const SLOW_SNAPSHOT: Duration = Duration::from_millis(8);
 
-/// A step that takes longer than this is always followed by a snapshot, so that the user can pan
-/// and zoom in a current pattern during the next step.
+/// A step that takes longer than this is always followed by a snapshot, so that the user has an
+/// up-to-date pattern to look around in during the next step.
 const SLOW_STEP: Duration = Duration::from_millis(150);
 
 /// A user who seeks back is likely to do so again. A slow backward seek therefore stores a
@@ -39,6 +40,7 @@ struct RecordedEdit {
 
 /// A pattern's current state, and the history from which any earlier state can be recomputed.
 pub(super) struct EditTimeline {
+    /// Builds an engine from a pattern.
     build: UniverseFactory,
     limits: Limits,
     /// The pattern at the start of the timeline, before any edit.
@@ -113,7 +115,8 @@ impl EditTimeline {
     /// Applies `edit` to the present, and returns the area where it placed cells, if any. On an
     /// error, the present is unchanged. An edit that changes nothing is not recorded.
     pub(super) fn edit(&mut self, mut edit: PatternEdit, budget: &Budget) -> Result<Option<Rect>> {
-        // Moving cells that were just placed over others must leave those others behind.
+        // If the last edit placed cells on top of others, moving that same area must move only the
+        // placed cells. `overlap` records which are which.
         if let PatternEdit::Move { area, overlap, .. } = &mut edit
             && let Some(placed) = self.placed.as_ref().filter(|placed| placed.area == *area)
         {
@@ -235,7 +238,8 @@ impl EditTimeline {
     }
 
     /// Rewinds to `goal` by replaying from the latest checkpoint at or before it. `distance` is how
-    /// many generations the user is likely to go back next time.
+    /// many generations the user is likely to go back next time, or zero if no such seek is
+    /// expected.
     fn go_back(&mut self, goal: &TimelinePosition, distance: Count, budget: &Budget) -> Result<()> {
         // The old engine is dropped before the new one is built, so that the memory cap holds.
         self.universe = None;
@@ -423,6 +427,7 @@ mod tests {
             }
             prop_assert_eq!(timeline.version(), None);
             for (_, after) in &changes {
+                // Run on by a generation first, so that some redos have to seek backward.
                 timeline.go_to(&(timeline.present().generation() + 1), &budget).unwrap();
                 timeline.redo(&budget).unwrap();
                 prop_assert_eq!(timeline.present(), after);

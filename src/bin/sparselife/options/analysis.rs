@@ -137,7 +137,8 @@ impl AnalysisOptions {
                         report.text("", advice::<C>(undecided, &pattern, &quick_analyzer));
                     }
                 }
-                // If the background is ever alive, it is alive in generation 1.
+                // Under some rules the background (empty space) comes alive. If it ever does, it is
+                // alive in generation 1.
                 if pattern.rule().has_live_background(1) {
                     report.text(
                         "background",
@@ -176,10 +177,10 @@ impl Report {
     }
 }
 
-/// Returns the name, without dashes, of the option that sets the limit at which an analysis gave
-/// up.
+/// Returns the name, without its leading `--`, of the option whose limit made an analysis give up.
 pub(crate) fn cutoff_option_name(undecided: &Undecided) -> &'static str {
     match undecided.cutoff {
+        // `Endless` means that the pattern was proved to grow forever, and so past any limit.
         Cutoff::Growth | Cutoff::Endless => "growth",
         Cutoff::Period => "period",
         _ => "generations",

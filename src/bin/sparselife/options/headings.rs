@@ -17,7 +17,8 @@ const ORDER: [&str; 5] = [PICTURE, INPUT, OUTPUT, ENGINE, LIMITS];
 /// Reorders the options of `command` so that its help shows the headings in [`ORDER`].
 ///
 /// Clap places each heading by the first option that has it. The order of a struct's fields cannot
-/// control that, because `mut_arg` moves the option that it changes to the end.
+/// control that, because some commands adjust a shared option with `mut_arg`, which moves it to the
+/// end.
 pub(crate) fn put_in_order(mut command: Command) -> Command {
     for heading in ORDER {
         let options = command.get_arguments().filter(|arg| arg.get_help_heading() == Some(heading));

@@ -78,8 +78,9 @@ impl InputOptions {
         self.read(limits).map(Pattern::from)
     }
 
-    /// Reads the file and applies `edit` to its pattern. Only the final cells need to fit a bounded
-    /// grid. The declared box is kept unless the edit or `--center` changes the pattern.
+    /// Reads the file and applies `edit` to its pattern. The cells need to fit a bounded grid only
+    /// after the edit and `--center`. The declared box is kept unless one of those two changes the
+    /// pattern.
     pub(crate) fn read_and_edit(
         &self,
         purpose: ReadPurpose,
@@ -135,7 +136,8 @@ impl InputOptions {
         self.reading.folders.reader(Some(file), limits)
     }
 
-    /// Rejects the options that apply only to a pattern, for an input that is a capture map.
+    /// Rejects the options that apply only to a pattern, for an input that is a map (the rectangle
+    /// of X and O marks that `capture` works on).
     pub(crate) fn reject_pattern_only_options(&self) -> Result {
         if self.rule.is_some() || self.center || self.walls || self.torus || self.all_states {
             let cause =
@@ -163,7 +165,8 @@ impl InputOptions {
     /// Rejects `--all-states`, for a command that counts no cells.
     ///
     /// The option is accepted under History and Super rules, for compatibility with release 1.1.0.
-    /// There it asked for the markings to be kept, and they always are.
+    /// In that release it kept those rules' markings (their extra states), which this release
+    /// always keeps.
     pub(crate) fn reject_unused_all_states(&self, pattern: &Pattern) -> Result {
         let rule = pattern.rule();
         let is_history_or_super = rule != rule.without_markings();
@@ -206,8 +209,8 @@ impl InputOptions {
     }
 }
 
-/// Returns the cells as `--walls` would place them, or `None` unless the grid of `rule` has the
-/// same size as the file's declared box.
+/// Returns the cells as `--walls` would place them, if the grid of `rule` has the same size as the
+/// file's declared box.
 fn placed_as_by_walls(document: &Document, rule: &Rule) -> Option<Pattern> {
     let (declared_box, grid) = document.declared_box().zip(rule.bounds())?;
     if !rule.is_finite()

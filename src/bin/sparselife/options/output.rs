@@ -29,7 +29,8 @@ impl Target {
     }
 
     /// Checks that the target can be written, and returns the format to write. That is `chosen` if
-    /// the user gave `--format`, and otherwise `for_stdout` or the result of `by_extension`.
+    /// the user gave `--format`. Otherwise it is `for_stdout` for standard output, and the result
+    /// of `by_extension` for a file.
     pub(crate) fn format<F>(
         &self,
         chosen: Option<F>,
@@ -132,6 +133,7 @@ fn writable_formats() -> Vec<Format> {
 impl FormatOption {
     /// Chooses the format, and checks that `target` can be written.
     pub(crate) fn prepare(&self, target: &Target) -> Result<PatternFile> {
+        // `OneOf` accepts any format. Its list of the writable ones serves only for the help.
         if let Some(format) = self.format.filter(|format| !format.is_writable()) {
             return Err(Failure::usage(format!(
                 "the {format} format can be read, but not written"
@@ -180,7 +182,8 @@ impl PatternFile {
         let losses = empty.write_with(io::sink(), self.format, &Limits::none());
         let losses = losses.map_err(|error| Failure::from(error).prefixed_with(&self.target))?;
         // A file without its rule would later be opened under another rule, so it is rejected. A
-        // stream may receive just the cells. The library makes the same distinction.
+        // stream, such as a pipe, is allowed to receive the cells without their rule. The library
+        // makes the same distinction.
         let is_file = self.target.path().is_some_and(|path| path.is_file() || !path.exists());
         if is_file && losses.iter().any(|loss| loss.kind() == WarningKind::LostRule) {
             let format = self.format;
@@ -207,7 +210,7 @@ impl PatternFile {
     }
 
     /// Saves a pattern that was built from `inputs`. If the output replaces one of those files, the
-    /// new file keeps its name, author and comments.
+    /// pattern name, author and comments in that file are kept.
     pub(crate) fn save_built<'a>(
         &self,
         pattern: Pattern,
@@ -216,8 +219,9 @@ impl PatternFile {
     ) -> Result {
         let replaced_path =
             self.target.path().filter(|_| inputs.any(|input| self.target.replaces(input)));
-        // Only the old file's metadata is needed. Reading it under `/2/256`, a Generations rule of
-        // 256 states, accepts any cell, and avoids a search for the file's own rule table.
+        // Only the old file's metadata is needed. It is read under `/2/256`, a rule with 256
+        // states, so that every cell state is valid and the file's own rule table need not be
+        // found.
         let reader = Reader::new().rule("/2/256".parse()?).limits(limits.clone());
         let old_document = replaced_path
             .map(|path| reader.open(path))

@@ -11,7 +11,7 @@ use super::output::Target;
 use super::values;
 use crate::failure::{Failure, Result};
 
-/// The options for any picture, whether it shows a pattern or a capture map.
+/// The options for any picture, whether it shows a pattern or a map (the input of `capture`).
 #[derive(Args, Debug)]
 pub(crate) struct CanvasOptions {
     /// Set the picture's width and height in pixels [default: fitted to the cells, up to about
@@ -48,7 +48,7 @@ impl CanvasOptions {
     }
 }
 
-/// The options that apply to pictures of patterns, but not to those of capture maps.
+/// The options that apply to pictures of patterns, but not to pictures of maps.
 #[derive(Args, Debug)]
 pub(crate) struct CellOptions {
     /// Ignore escaping spaceships when fitting the picture to the pattern

@@ -20,7 +20,8 @@ use crate::failure::{Failure, Result, advice_for_remedy};
 const RULES_VARIABLE: &str = "SPARSELIFE_RULES";
 
 /// An input argument: standard input if the user gave `-`, and otherwise a path. If no file has
-/// that path, it may be an apgcode or the name of a built-in pattern.
+/// that path, it may be an apgcode (a short code for an object, such as `xq4_153` for the glider)
+/// or the name of a built-in pattern.
 #[derive(Clone, Debug)]
 pub(crate) enum InputFile {
     Stdin,
@@ -151,6 +152,7 @@ fn text_for_missing_file(path: &Path, error: io::Error) -> Result<&str> {
     use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
     let is_missing = matches!(error.kind(), NotFound | InvalidFilename | NotADirectory);
     let Some(text) = path.to_str().filter(|_| is_missing) else { return Err(error.into()) };
+    // The text before the first slash, or all of it if there is none.
     let name = text.split('/').next().unwrap_or_default();
     // An apgcode starts with two letters, a number and an underscore, as in `xq4_153`.
     let prefix = name.split_once('_').map(|(prefix, _)| prefix.trim_end_matches(char::is_numeric));

@@ -76,7 +76,7 @@ impl LimitOptions {
     }
 
     /// Returns the limits for a command that also has `--memory`. The limit on the size of a rule
-    /// table is lowered to the memory cap.
+    /// table is lowered to the memory cap, if that is smaller.
     pub(crate) fn within(&self, cap: &MemoryOption) -> Limits {
         let limits = self.get();
         let max_table_bytes = limits.get(Limit::Table).min(cap.memory.unwrap_or(u64::MAX));

@@ -30,8 +30,8 @@ impl UnparsedNumber {
     }
 }
 
-/// Converts an error in parsing a number. Malformed text is bad usage, but exceeding a limit is
-/// not.
+/// Converts an error in parsing a number. Malformed text counts as bad usage (exit status 2).
+/// Any other error, such as exceeding a limit, is converted as usual.
 fn bad_number(error: Error) -> Failure {
     if error.kind() == ErrorKind::Parse { Failure::usage(error) } else { error.into() }
 }
@@ -170,7 +170,7 @@ pub(crate) fn duration(text: &str) -> Result<Duration, ParseFailure> {
         _ => None,
     };
     let seconds =
-        seconds_per_unit.zip(number.parse::<f64>().ok()).map(|(unit, number)| unit * number);
+        seconds_per_unit.zip(number.parse::<f64>().ok()).map(|(factor, number)| factor * number);
     let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.ok_or_else(|| "expected a time such as 500ms, 1.5s, 10m or 8h".into())
 }

@@ -4,13 +4,15 @@
 //! A *snapshot* is the copy of the cells that the engine returns as a `Pattern`. The engine keeps
 //! enough memory free under the cap to make one at any time. The *store* holds HashLife's nodes and
 //! their cached results. A *root* is up to four trees of those nodes that cover the same area,
-//! which a snapshot merges into one. Two of the trees are *markings*, which hold the extra states
-//! of the *marked* rules, History and Super.
+//! which a snapshot merges into one. Two of the trees are *layers*, which hold the cells that are
+//! stepped. The other two are *markings*, which hold the extra states of the *marked* rules,
+//! History and Super.
 //!
 //! Garbage is collected when the store has grown large, when many calls have each added a little to
 //! it, and when it reaches the memory cap. These collections keep the cached results that are in
-//! use, so the jump in progress can resume. If they free too little, all results are dropped, and
-//! if that is not enough either, the jumps get shorter.
+//! use or *young* (recently added), so the *jump* (an advance by many generations at once) that is
+//! in progress can resume. If they free too little, all results are dropped, and if that is not
+//! enough either, the jumps get shorter.
 
 use super::HashLifeEngine;
 use crate::base::{Error, ErrorKind, Meter, Result, StopReason};
@@ -65,7 +67,7 @@ pub(super) struct MemoryPressure {
 impl MemoryPressure {
     pub(super) const NONE: Self = Self { collections: 0, keep: Keep::UsedAndYoung };
 
-    /// After a jump that needed more collections than this, the jumps do not get longer.
+    /// After a jump that needed more collections than this, the length of the jumps is not doubled.
     const MAX_COLLECTIONS_TO_DOUBLE: u32 = 2;
 
     /// After this many collections, the jump may be losing work as fast as it does it, so it is
@@ -74,7 +76,7 @@ impl MemoryPressure {
 }
 
 /// A caller that advances many times leaves behind results that may never be needed again. They are
-/// collected once the store is this many times as large as the most that one call has added.
+/// collected once the store's size exceeds this multiple of the most that one call has added.
 const MIN_CALLS_TO_COLLECT: u64 = 32;
 
 /// The smallest store that is collected between calls.
@@ -94,8 +96,8 @@ pub(super) struct CallHistory {
     next_collection_bytes: u64,
 }
 
-/// The bytes per node of importing a pattern into the store and of copying a snapshot out of it,
-/// under one rule.
+/// The memory that each node needs, under one rule, when a pattern is imported into the store and
+/// when a snapshot is copied out of it.
 #[derive(Clone, Copy)]
 pub(super) struct ByteCosts {
     /// The level of a piece (see [`Leaf`]), which is the unit in which cells are imported.
@@ -135,7 +137,7 @@ impl ByteCosts {
         // Where leaves are smaller than pieces, any node may be a piece.
         let (copied_leaf, copied_node) =
             if T::LEVEL == piece_level { (copied_piece, copied_branch) } else { (0, copied_piece) };
-        // A marked rule uses three of the root's four trees.
+        // A marked rule uses three of the root's four trees: one layer and both markings.
         let stored_node = if rule.is_marked() { 3 * node_entry } else { node_entry };
         Self {
             piece_level,
@@ -153,7 +155,7 @@ impl ByteCosts {
     }
 
     /// Counts the nodes of a pattern's tree. Piece-sized nodes count as leaves, and smaller ones
-    /// are left out.
+    /// are left out, so a tree that is smaller than a piece has none.
     fn counts(self, tree: &Tree) -> NodeCounts {
         let levels = self.piece_level..=tree.root_level();
         let mut level_lens = levels.map(|level| tree.level_len(level) as u64);
@@ -184,8 +186,9 @@ impl<T: Leaf> HashLifeEngine<T> {
             std::mem::replace(&mut self.accounting.overlap_bytes, overlap_bytes);
         let fits_now = self.snapshot_fits(root, meter);
         if !fits_now {
-            // A collection may make it fit. The store then takes less than half of the snapshot's
-            // upper bound, so one and a half times that bound is enough for both.
+            // A collection may make it fit. After one, the store takes less than half of the
+            // snapshot's upper bound, so one and a half times that bound is enough for the store
+            // and the snapshot.
             if let Err(error) = meter.require_memory(self.max_snapshot_bytes() * 3 / 2) {
                 self.accounting.overlap_bytes = old_overlap_bytes;
                 return Err(error);
@@ -293,7 +296,8 @@ impl<T: Leaf> HashLifeEngine<T> {
     pub(super) fn collect_if_due(&mut self, meter: &Meter<'_>) {
         self.collect_between_calls();
         let bytes = self.store.used_bytes();
-        // Start tracking once the store is half way to the threshold or to the memory cap.
+        // Start tracking which cached results are used, once the store is half way to the threshold
+        // or to the memory cap.
         self.tracks_usage |= 2 * bytes >= self.collect_at_bytes || !meter.has_memory_for(2 * bytes);
         if bytes >= self.collect_at_bytes {
             self.collect(Keep::UsedAndYoung);
@@ -455,6 +459,8 @@ mod tests {
             for keep in [Keep::UsedAndYoung, Keep::Used] {
                 let mut within_jumps = 0;
                 let (cells, work) = run(method, &start, 2048, |engine| {
+                    // `paused_generations` is the length of the unfinished jump, or 0 if there is
+                    // none.
                     within_jumps += u32::from(engine.paused_generations > 0.0);
                     engine.collect(keep);
                 });

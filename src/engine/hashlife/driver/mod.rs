@@ -40,7 +40,7 @@ use crate::rule::{Rule, State};
 /// The level of a node that is about as large as a tile of the tile engine.
 const TILE_LEVEL: u32 = 6;
 
-/// The area of a node of [`TILE_LEVEL`], measured in tiles.
+/// The area of a node of [`TILE_LEVEL`] (64x64 cells), measured in tiles (56x56 cells).
 const TILES_PER_NODE: f64 = 1.3;
 
 /// A limit that keeps an estimate finite when the number of nodes is too large for an `f64`.
@@ -179,6 +179,7 @@ impl<T: Leaf> Stepper for HashLifeEngine<T> {
     }
 
     fn state(&self, cell: Point) -> State {
+        // The block has a single bit set, at the position of `cell`.
         let block = Block::of(cell);
         let index_in_block = block.bits.trailing_zeros() as usize;
         self.store.read(self.root, block)[index_in_block]
@@ -290,8 +291,8 @@ fn min_parallel_work(root: Root) -> Work {
     walk_work(root.level).max(MIN_WORK)
 }
 
-/// The memory cap that each thread requires. A worker's buffers take a megabyte or two and are not
-/// counted, so the cap must be many times that.
+/// The bytes that the memory cap must allow for each thread. A worker's buffers take a megabyte or
+/// two and are not counted against the cap, so the cap must be many times that.
 const MIN_CAP_BYTES_PER_THREAD: u64 = 16 << 20;
 
 /// The fixed cost of starting or resuming a jump.
@@ -328,6 +329,7 @@ impl<T: Leaf> HashLifeEngine<T> {
         let pause_at = work_before.saturating_add(self.planner.work_until_pause(goal.work));
         let outcome = self.jump(&plan, bounds_if_at_edge, pause_at, meter);
         self.planner.add_work(meter.spent() - work_before);
+        // This counts the cells that were set since the last jump.
         self.accounting.edits = 0;
         self.paused_generations = 0.0;
         match outcome.and_then(|root| Ok(self.accept(root, &plan, meter)?)) {
@@ -340,8 +342,8 @@ impl<T: Leaf> HashLifeEngine<T> {
                 self.recover(error, &plan, meter).map(|()| Count::ZERO)
             }
             Err(Interruption::Paused | Interruption::TooDeep) => {
-                // The next step resumes the jump, unless it is the planner's opening trial and has
-                // cost too much.
+                // The next step resumes the jump, unless it is the planner's trial (a first, very
+                // long jump) and has cost too much.
                 if self.planner.has_trial_failed() {
                     self.planner.abandon_trial();
                     self.end_jump();
@@ -363,7 +365,8 @@ impl<T: Leaf> HashLifeEngine<T> {
         meter: &mut Meter<'_>,
     ) -> Interruptible<Root> {
         meter.spend(JUMP_START_WORK)?;
-        // Ghost cells let the live cells act across the grid's joined edges (see `bounded.rs`).
+        // On a grid such as a torus, temporary copies of the live cells (*ghosts*) let them act
+        // across the edges that are glued together (see `bounded.rs`).
         let mut root = match &bounds_if_at_edge {
             Some(bounds) => self.store.with_ghosts(self.root, bounds, self.rule.grid(), meter)?,
             None => self.root,
@@ -413,6 +416,7 @@ impl<T: Leaf> HashLifeEngine<T> {
         pause_at: Work,
         meter: &mut Meter<'_>,
     ) -> Interruptible<Root> {
+        // Use fewer threads under a small memory cap. One or two are always allowed.
         while threads > 2 && !meter.has_memory_for(threads as u64 * MIN_CAP_BYTES_PER_THREAD) {
             threads /= 2;
         }
@@ -447,6 +451,8 @@ impl<T: Leaf> HashLifeEngine<T> {
             threads::lock_with_backoff(&shared_meter.meter).record_spent(worker.unreported_work);
         });
         let center = *threads::lock_with_backoff(&center);
+        // Worker 0 has either stored the center or recorded an interruption, so the default of
+        // `Paused` is only a safeguard.
         center.ok_or_else(|| workers.first_interruption().unwrap_or(Interruption::Paused))
     }
 }
@@ -455,7 +461,7 @@ impl<T: Leaf> HashLifeEngine<T> {
 const MIN_NEW_NODES_TO_SAMPLE: usize = 1 << 13;
 
 /// A sample of the nodes that HashLife created recently, with everything needed to step them.
-/// StreamLife's forecast examines it.
+/// StreamLife examines it to predict whether the engine should switch to StreamLife.
 pub(crate) struct NodeSample<'a> {
     /// The level and the id of each sampled node.
     pub(crate) nodes: Vec<(u32, NodeId)>,
@@ -484,6 +490,7 @@ impl HashLifeEngine {
     pub(crate) fn sample_new_nodes(&mut self, count: usize) -> Option<NodeSample<'_>> {
         let total = self.store.node_count() as usize;
         let old_total: usize = self.sampled_counts.iter().sum();
+        // A collection resets `sampled_counts`, so the total should never be below the old one.
         let new_total = total.checked_sub(old_total)?;
         if new_total < MIN_NEW_NODES_TO_SAMPLE.max(old_total / 2) {
             return None;
@@ -499,8 +506,8 @@ impl HashLifeEngine {
         let mut offset = spacing / 2;
         let mut nodes = Vec::new();
         for (level, new_ids) in (BASE_LEVEL..).zip(new_ids_by_level) {
-            // Unused ids are not suitable, nor are the nodes of markings. Those have no result,
-            // since they are never advanced.
+            // Ids that are reserved but unused have empty quadrants, and are not suitable. Nor are
+            // the nodes of markings, which are never advanced and so have no cached result.
             let is_suitable = |&id: &usize| {
                 let node = &self.store.nodes(level)[id];
                 node.quadrants() != [EMPTY; 4]

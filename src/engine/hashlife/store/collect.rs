@@ -65,6 +65,7 @@ impl MarkBits {
     fn new(len: usize) -> Self {
         let words = std::iter::repeat_with(AtomicU64::default).take(len.div_ceil(64)).collect();
         let marks = Self { words, marked_before: Vec::new() };
+        // The empty entry is always kept, so that its id stays 0.
         marks.insert(EMPTY);
         marks
     }
@@ -286,7 +287,8 @@ impl<T: LeafKey> Store<T> {
     }
 }
 
-/// Marks the nodes that the cache slots of `node` refer to.
+/// Marks the nodes that the cache slots of `node` refer to. A slot with no node marks `EMPTY`,
+/// which is marked already.
 fn mark_cached_nodes(node: &NodeEntry, marks: &MarkBits) {
     marks.insert(node.cache[RESULT_SLOT].known().unwrap_or(EMPTY));
     marks.insert(aux_node_of(node).unwrap_or(EMPTY));

@@ -13,17 +13,17 @@ use super::table::Key;
 use crate::base::fold_multiply;
 use crate::pattern::tree::{NodeId, Quadrants};
 
-/// The index of the cache slot that holds the center after a jump. For a node, the jump is its
-/// longest. For a memo, the key says what the value is. If the center has two layers, this slot
-/// holds the first.
+/// The index of the cache slot that holds the result. A node's result is its center after the
+/// longest jump that it can make. A memo's result is the value of the operation in its key. If the
+/// result has two layers, this slot holds the first.
 pub(crate) const RESULT_SLOT: usize = 0;
 
 /// The index of the auxiliary cache slot. It holds one of two things:
 ///
 /// - The id of a [`Record`]. StreamLife stores a node's motion this way.
-/// - [`AUX_NODE_TAG`] plus the id of a second node that belongs to the result, and is set before
-///   the result slot. Under StreamLife, that is the second layer of the center. Under HashLife with
-///   a History rule, it is the cells that change during the jump.
+/// - [`AUX_NODE_TAG`] plus the id of a second node that belongs to the result. Under StreamLife,
+///   that node is the second layer of the center. Under HashLife with a History rule, it holds the
+///   cells that change during the jump. This value is stored before the result slot is set.
 pub(crate) const AUX_SLOT: usize = 1;
 
 /// The bit that marks the value of an auxiliary slot as a node rather than a record. No real id has

@@ -6,7 +6,8 @@
 //! - For each level above the leaves, a table of *nodes*. A node's key is its four quadrants, and
 //!   it has two *slots* for cached values.
 //! - For each such level, a table of *memos*. A memo caches a value that has no slot in a node,
-//!   such as the center after a short jump. Its key is two nodes and an operation ([`MemoKind`]).
+//!   such as the node's center after a *jump* (an advance by some number of generations) that is
+//!   not the node's longest. Its key is two nodes and an operation ([`MemoKind`]).
 //! - One table of *records*, which are values of 1,024 bits that leaves or nodes refer to.
 //!
 //! An id is meaningful only together with its table, and id 0 is always the empty entry. The store
@@ -50,8 +51,9 @@ pub(crate) type TreeIds = [NodeId; 4];
 
 /// The operation whose value a memo caches.
 ///
-/// A memo's key is `[first node, second node, kind, argument]`. For the four kinds of jump, the
-/// value is the center after the jump, and the argument identifies the jump's length.
+/// A memo's key is `[first node, second node, kind, argument]`. For the four kinds of jump, which
+/// `Jump` in `planner.rs` defines, the value is the center after the jump, and the argument
+/// identifies the jump's length.
 #[repr(u32)]
 pub(crate) enum MemoKind {
     ShortJumpFromEven,

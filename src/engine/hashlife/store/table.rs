@@ -23,15 +23,17 @@ use crate::engine::slab::{Slab, Zeroable, peak_bytes, prefetch};
 use crate::engine::threads::Backoff;
 use crate::pattern::tree::NodeId;
 
-/// Every id is less than this. That leaves the top two bits of a `u32` free for flags, and two
-/// values free to mark special states where a node caches an id.
+/// Every id is less than this. That leaves the top two bits of a `u32` free for flags. It also
+/// leaves two spare values, with which a node's cache says that a result is unknown or is being
+/// computed.
 pub(super) const MAX_IDS: usize = (1 << 30) - 2;
 
 /// The number of slots in a bucket of the index. A search starts at the beginning of a bucket, so
 /// that its first slots are in one CPU cache line.
 const BUCKET_SLOTS: usize = 4;
 
-/// A block of ids is as long as the table's capacity divided by this, up to [`MAX_ID_BLOCK_LEN`].
+/// The length of an [`IdBlock`] is the table's capacity divided by this, but at most
+/// [`MAX_ID_BLOCK_LEN`].
 const ID_BLOCKS_PER_TABLE: usize = 256;
 const MAX_ID_BLOCK_LEN: usize = 256;
 

@@ -7,7 +7,8 @@
 //!
 //! The engine's *ordinary* method marks every cell next to a change as dirty, and evaluates all of
 //! those. If there are few active cells, this module keeps them in a list and evaluates only their
-//! targets. For an ant that is two cells, where the ordinary method would evaluate eight.
+//! targets. For an ant that is two cells, where the ordinary method would evaluate eight: the two
+//! that last changed, and their six orthogonal neighbors.
 //!
 //! Building the list takes a *search* of all the engine's squares (its tiles of 32x32 cells), so it
 //! is attempted only occasionally. Whenever the list cannot handle a generation, the ordinary
@@ -31,7 +32,8 @@ const SEARCH_WORK_PER_SQUARE: Work = 1000;
 /// method.
 const WORK_PER_TARGET: Work = 10;
 
-/// No search is made after an ordinary generation that took more work than this.
+/// No search is made after an ordinary generation that took more work than this, since so busy a
+/// pattern probably has too many active cells.
 const MAX_WORK_TO_SEARCH: Work = 60 * MAX_ACTIVE_CELLS as Work;
 
 /// The initial and the largest value of [`ActiveList::backoff`].
@@ -278,6 +280,8 @@ impl ChangeEngine {
         let grid = self.rule.grid();
         let is_on_grid_edge = grid.is_bounded() && {
             let with_halo = rect_of(self.squares[cell.square as usize].key).grown(1);
+            // Columns and rows are numbered from 1, so they count from the ring of cells around the
+            // square.
             let (x, y) = (with_halo.left() + i64::from(column), with_halo.top() + i64::from(row));
             !grid.rect().contains_rect(Rect::from_corners((x - 1, y - 1), (x + 1, y + 1)))
         };

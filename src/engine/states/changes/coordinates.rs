@@ -16,8 +16,8 @@ pub(super) const LAST: u8 = SIDE as u8;
 /// padding, a 4-byte word can be read starting at the west neighbor of any owned cell.
 pub(super) const STRIDE: usize = SIDE + 4;
 
-/// A square's column and row. Square (0, 0) has its top-left cell at (0, 1), so that squares line
-/// up with the 8x8 blocks in which a pattern stores its cells.
+/// A square's column and row. Square (0, 0) has its top-left cell at (0, 1), not (0, 0). A pattern
+/// stores its cells in 8x8 blocks that start there too, so squares line up with blocks.
 pub(super) type SquareKey = [i64; 2];
 
 /// Returns the key of the square that owns `cell`.

@@ -1,4 +1,5 @@
-//! The tile engine for rule tables, such as WireWorld. It can run any rule of range 1.
+//! The tile engine for rule tables, such as WireWorld. It can run any rule of range 1, which is a
+//! rule that reads only the 3x3 neighborhood.
 //!
 //! A cell can change only if a cell in its neighborhood changed in the previous generation. Such a
 //! cell is *dirty*. The engine evaluates only the dirty cells, so a generation costs in proportion
@@ -22,8 +23,9 @@
 //! ```
 //!
 //! Every change is copied to each halo that includes the cell, and missing squares are created for
-//! that purpose. So a square that does not exist is entirely in state 0, halo included. On a
-//! bounded grid, [`joins`] lists the further copies to make across joined edges.
+//! that purpose. So a square that does not exist is entirely in state 0, halo included. A bounded
+//! grid such as a torus has *joins*, where one edge continues at another. [`joins`] lists the
+//! further copies to make across them.
 //!
 //! # A generation
 //!
@@ -42,8 +44,8 @@
 //!
 //! - [`shuffles`] evaluates 32 cells at once with vector instructions, in squares that have many
 //!   dirty cells.
-//! - [`active`] keeps a short list of the cells that can cause a change, for rules such as
-//!   Langton's ant.
+//! - [`active`] keeps a short list of the *active* cells, those that can cause a change, for rules
+//!   such as Langton's ant.
 
 mod active;
 mod coordinates;
@@ -92,8 +94,8 @@ const FIRST_COMPILE_WORK: Work = 200_000;
 /// The amount of work for the last attempt to compile the rule.
 const LAST_COMPILE_WORK: Work = FIRST_COMPILE_WORK << 8;
 
-/// The amount of work for the last attempt that comes within a few milliseconds. `Engine::Auto`
-/// should wait for that attempt before it tries HashLife.
+/// The amount of work for the last attempt to compile that a run reaches in its first few
+/// milliseconds. `Engine::Auto` should wait for that attempt before it tries HashLife.
 const LAST_EARLY_COMPILE_WORK: Work = FIRST_COMPILE_WORK << 4;
 
 /// The work of copying one 8x8 block into a square while loading.
@@ -161,7 +163,8 @@ impl ChangeEngine {
         };
         for (at, block) in cells.blocks_in(Rect::ALL) {
             meter.spend(LOAD_WORK_PER_BLOCK)?;
-            // `at` counts blocks, and block (0, 0) starts at the cell (0, 1).
+            // `at` counts blocks. As in every pattern's quadtree, block (0, 0) starts at the cell
+            // (0, 1).
             let index = this.square_at(key_of(Point::new(8 * at.x, 8 * at.y + 1)), meter)?;
             this.squares[index as usize].put_block(at.x, at.y, block);
         }
@@ -462,6 +465,7 @@ impl ChangeEngine {
             // `cells` has a byte for each row, from the top.
             let cells = pick(&block);
             let columns = cells.to_le_bytes().iter().fold(0, |all, row| all | row);
+            // Block (0, 0) starts at the cell (0, 1).
             let cell = |x: u32, y: u32| (8 * at.x + i64::from(x), 8 * at.y + 1 + i64::from(y));
             // The `?` skips an empty block.
             let bottom_right = cell(columns.checked_ilog2()?, cells.ilog2() / 8);
@@ -487,7 +491,7 @@ impl Stepper for ChangeEngine {
 
     fn state(&self, cell: Point) -> State {
         // Beyond a grid's edge, a square holds copies from across the join, which must not be
-        // reported. A cell at `y == i64::MIN` would overflow `key_of`, and is never stored.
+        // reported. `key_of` subtracts 1 from y, so a cell at `y == i64::MIN` is never stored.
         if !self.rule.grid().rect().contains(cell) || cell.y == i64::MIN {
             return 0;
         }

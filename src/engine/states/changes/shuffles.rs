@@ -1,5 +1,6 @@
 //! A fast path of the `changes` engine, which evaluates a small rule table on a whole row of 32
-//! cells at once.
+//! cells at once. That engine stores cells in *squares* of 32x32, whose columns and rows are
+//! numbered from 1.
 //!
 //! The rule is given as a decision [`Diagram`]. Each *level* of the diagram tests one cell of the
 //! 3x3 neighborhood. A node of that level has a *branch* for each state of the tested cell: a node
@@ -49,8 +50,9 @@ impl ShuffleTable {
     #[inline(always)]
     fn look_up<L: Lanes>(&self, indexes: [L; ROWS_PER_GROUP]) -> [L; ROWS_PER_GROUP] {
         let mut found = [L::splat(0); ROWS_PER_GROUP];
-        // Every byte of `piece_start` is the index of the current piece's first entry. The xor
-        // brings just the indexes in that piece below 16, and the shuffle gives 0 for all others.
+        // Every byte of `piece_start` is the index of the current piece's first entry. After the
+        // xor, an index within that piece is 0 to 15. Any other index is 16 or more, for which the
+        // shuffle gives 0.
         let mut piece_start = L::splat(0);
         for piece in &self.0 {
             for row in 0..ROWS_PER_GROUP {
@@ -107,8 +109,8 @@ impl ShuffleKernel {
             // `representatives` has one state of each class.
             let (classes, representatives) = level.classes();
             // Each node of the next level has a branch for each of that level's classes, so its
-            // first branch is at its number times this count. The factor of 1 leaves a next state
-            // as it is.
+            // first branch is at its number times this count. At the last level a branch is a
+            // state, which must not be scaled, so the count is 1.
             let next_class_count = diagram.levels().get(at + 1).map_or(1, |next| {
                 let (_, representatives) = next.classes();
                 representatives.len()
@@ -123,7 +125,8 @@ impl ShuffleKernel {
                 ),
             }
         }));
-        // A row takes one shuffle for each piece of each table, at about three to a unit of work.
+        // A row takes one shuffle for each piece of each table, at about three to a unit of work,
+        // and a fixed two units besides.
         let pieces: usize =
             levels.iter().map(|level| level.classes.0.len() + level.branches.0.len()).sum();
         Some(Self { levels, work_per_row: 2 + pieces as Work / 3, isa })
@@ -173,6 +176,7 @@ impl ShuffleKernel {
 #[inline(always)]
 fn load<L: Lanes>(square: &ByteSquare, row: u8, position: usize) -> L {
     let mut band = Band::default();
+    // The stored rows include a border of one cell, so the cells' west neighbors start at column 0.
     let (y, first_column) = (usize::from(row) + position / 3 - 1, position % 3);
     let states = &square.rows[y][first_column..][..SIDE];
     bytemuck::bytes_of_mut(&mut band).copy_from_slice(states);
@@ -196,8 +200,8 @@ impl KernelJob for ShuffleJob<'_> {
     fn run<L: Lanes>(self) -> Option<LineMasks> {
         let Self { shuffles, square, index, changes, work } = self;
         // Collect the `count` rows that have dirty cells. The loop writes every row but counts only
-        // the dirty ones, which saves an `if`. The entries after those are valid rows too, and pad
-        // the last group.
+        // the dirty ones, which saves an `if`. The entries from `count` on pad the last group, so
+        // they must be valid rows too, and start as row 1.
         let mut rows = [1; SIDE];
         let mut count = 0;
         let mut dirty_cells = 0;
@@ -216,8 +220,9 @@ impl KernelJob for ShuffleJob<'_> {
         square.clear_dirty();
 
         // Evaluating a cell that is not dirty is harmless, since the rule leaves it unchanged. But
-        // positions beyond the grid's edge must be masked out. Expand each column's bit to a byte
-        // of 1 or 0, and then to `0xff` or 0. Only the first 32 bytes are needed.
+        // positions beyond the grid's edge must be masked out. Shift column 1 to bit 0, and expand
+        // each column's bit to a byte of 1 or 0, and then to `0xff` or 0. Only the first 32 of the
+        // 64 bytes are needed.
         let is_inside = block_of_planes([square.inside.columns >> 1].into_iter());
         let [inside_bytes, _]: [Band; 2] = bytemuck::must_cast(is_inside.map(u8::wrapping_neg));
         let inside = L::from_bands(|_| inside_bytes);

@@ -4,7 +4,8 @@
 //! The *halo* is a copy of the ring of cells just outside the square. A cell is *dirty* if its
 //! neighborhood has changed since it was last evaluated. The square's own columns and rows are
 //! numbered 1 to 32, and in a mask of columns, bit `n` stands for column `n`. A *line* is a column
-//! or a row.
+//! or a row. An edge of a bounded grid is *joined* if its cells are neighbors of those along
+//! another edge, as on a torus.
 
 use super::coordinates::{CellRef, LineMasks, SIDE, STRIDE, SquareIndex, SquareKey, position_in};
 use super::joins::{self, JoinCopies};

@@ -2,6 +2,10 @@
 //! reference: [`SparseEngine`], which keeps its cells in a hash map. A short run would never
 //! compile its rule, so most of these tests set up the fast path directly.
 //!
+//! Both paths are built from the rule's decision diagram. The first evaluates it for a whole row at
+//! once, with the CPU's byte shuffle instruction. The second visits only the cells near *active*
+//! ones, whose states can cause a change in themselves or in a neighbor.
+//!
 //! Each `&mut 0` argument is a counter of work, which the tests ignore.
 
 use std::sync::Arc;
@@ -34,7 +38,7 @@ fn tables() -> impl Strategy<Value = String> {
         ("oneDimensional", 2, "reflect"),
     ];
     // Each transition has the cell's own state, up to eight inputs for its neighbors, and the next
-    // state.
+    // state. States are later reduced modulo the number of states, which always divides 60.
     let lines = vec((0..60u8, vec(0..240u8, 8), 0..60u8), 4..14);
     (select(shapes), select(vec![3, 4, 5, 20]), lines).prop_map(
         |((shape, neighbor_count, symmetry), states, lines)| {
@@ -145,6 +149,7 @@ proptest! {
         let diagram = rule.diagram(&mut 0, 10_000_000);
         let shuffles = diagram.and_then(|mut diagram| {
             diagram.reorder(&mut 0, if reorders { 3_000_000 } else { 0 });
+            // The last argument allows no work for further reordering.
             ShuffleKernel::new(diagram, isa, &mut 0, 0)
         });
         prop_assume!(shuffles.is_some());
@@ -175,7 +180,11 @@ proptest! {
         let diagram = rule.diagram(&mut 0, 10_000_000);
         prop_assume!(diagram.is_some());
         changes.active_list = diagram.map(|diagram| Box::new(ActiveList::new(&diagram, &mut 0)));
+        // The engine stores cells in squares. Make it remove the blank ones once it has five
+        // squares, so that these small patterns test the removal too.
         changes.remove_blanks_at = 5;
+        // Each round sets a cell near (`corner`, 0), and then runs. Four squares meet there if
+        // `corner` is 0 or -32, and two if it is 16.
         for (x, y, state, generations) in rounds {
             let cell = Point::new(corner + x, y);
             let state = state % rule.states() as u8;

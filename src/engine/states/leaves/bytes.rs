@@ -1,5 +1,5 @@
 //! A HashLife leaf of 4x4 cells with a byte for each. It is for the multi-state rules that read
-//! only the 3x3 neighborhood, and that the vectorized kernel cannot step.
+//! only the 3x3 neighborhood, and that the vectorized kernel in `plane_kernel` cannot step.
 //!
 //! Stepping a cell takes a table lookup, which vector instructions do not speed up. So it pays to
 //! cache much smaller nodes than under the kernel's rules. Four leaves make one 8x8 block of a
@@ -70,8 +70,8 @@ impl Leaf for ByteLeaf {
             for (position, &quadrants) in nodes.iter().enumerate() {
                 let rows: [u64; 8] = bytemuck::must_cast(block_of(store, quadrants));
                 let mut rows = rows.map(u64::from_le);
-                // A base case of these leaves is 0, 1 or 2 generations.
-                // Only the cells that the final center depends on are stepped.
+                // `generations` is at most 2, which is half the side of a leaf. Only the cells that
+                // the final center depends on are stepped.
                 if generations == 2 {
                     rows = stepped::<1>(&rows, &mut cache, &mut work);
                 }
@@ -110,7 +110,8 @@ impl Leaf for ByteLeaf {
             std::array::from_fn(
                 |cell| if (cells >> cell) & 1 == 1 { states[cell] } else { old[cell] },
             );
-        // These cells use only the first of a root's four trees.
+        // `TreeIds` has room for four trees over the same area, but these leaves hold whole states,
+        // so they need only the first.
         Ok([piece_of(store, block)?, EMPTY, EMPTY, EMPTY])
     }
 

@@ -1,10 +1,10 @@
 //! A HashLife leaf of 32x32 cells stored as bit planes, for the multi-state rules that the
-//! vectorized kernel can step.
+//! vectorized [`PlaneKernel`] can step.
 //!
 //! Plane `i` holds bit `i` of every cell's state. Each plane has the layout of a two-state leaf,
 //! and is interned separately, as a *record* of HashLife's store. So an empty plane takes no
-//! memory, and a plane that does not change, such as History's marked cells, is stored once
-//! whatever moves over it.
+//! memory, and a plane that does not change, such as that of the cells marked under a History rule,
+//! is stored once whatever moves over it.
 //!
 //! A leaf holds whole states, so these leaves use only the first of the four trees in [`TreeIds`].
 
@@ -88,7 +88,8 @@ impl Leaf for PlaneLeaf {
     type CompiledRule = PlaneKernel;
     type BaseCaseScratch = ();
 
-    // A piece is one leaf here, which has at most one record for each plane.
+    // A piece, the unit in which HashLife reads and writes cells, is one leaf here. It has at most
+    // one record for each plane.
     const BYTES_PER_PIECE: u64 = InternTable::<Self>::BYTES_PER_ENTRY
         + MAX_PLANES as u64 * InternTable::<Record>::BYTES_PER_ENTRY;
 
@@ -191,7 +192,8 @@ impl KernelJob for PlaneBaseCases<'_, '_> {
     fn run<L: Lanes>(self) {
         let Self { nodes, store, kernel, generations, centers } = self;
         let planes = kernel.planes();
-        // For each plane, 64 rows of cells, with one node in each lane.
+        // A window is the 64x64 cells of a node. Each plane has 64 rows, with one node in each
+        // vector lane.
         let mut windows = [[L::splat(0); 64]; MAX_PLANES];
         let windows = &mut windows[..planes];
         for (start, group) in (0..).step_by(L::COUNT).zip(nodes.chunks(L::COUNT)) {
@@ -205,8 +207,8 @@ impl KernelJob for PlaneBaseCases<'_, '_> {
                     }
                 }
             }
-            // The unused lanes are cleared too, since the kernel skips work for states that no lane
-            // has.
+            // A lane with no node is filled with empty cells. Stale cells there would slow the
+            // kernel, which skips the work for states that no lane has.
             for (window, plane_records) in windows.iter_mut().zip(&records) {
                 match *plane_records == [[EMPTY; 4]; MAX_LANES] {
                     true => window.fill(L::splat(0)),

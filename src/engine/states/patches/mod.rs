@@ -71,7 +71,7 @@ use crate::pattern::states::{BYTES_PER_STATE_BLOCK, StateTree};
 use crate::rule::{Grid, RangeRule, State};
 
 /// The memory to allow for a patch: its cells, its map entry, and its share of the lists in
-/// [`WindowPlanner`].
+/// [`WindowPlanner`]. Those have entries per *zone*, a square that is at least as large as a patch.
 const BYTES_PER_PATCH: u64 =
     PATCH_BYTES as u64 + bytes_per_entry::<(TilingKey, Patch)>() + WindowPlanner::BYTES_PER_ZONE;
 
@@ -91,8 +91,8 @@ pub(super) struct PatchEngine {
     /// since.
     changed: ZoneBoxes,
     rule: Arc<RangeRule>,
-    /// Whether even and odd generations follow different rules, as they can under B0. A cell may
-    /// then change even though nothing in its range has.
+    /// Whether even and odd generations follow different rules, as they can under B0 (births in
+    /// empty space). A cell may then change even though nothing in its range has.
     alternates: bool,
     plan: SumPlan,
     grid: Grid,
@@ -320,6 +320,7 @@ impl Stepper for PatchEngine {
                 // No cell will ever change again.
                 return Ok(goal.generations.clone());
             }
+            // `goal.odd` is the parity of the generation at which this call started.
             let is_odd = goal.odd != (done % 2 == 1);
             match self.advance(is_odd, &allowance, meter) {
                 Ok(()) => done += 1,
@@ -389,7 +390,8 @@ impl StateTiles for PatchEngine {
                 continue;
             };
             for ([x, y], _) in BLOCKS.parts(part) {
-                // The top-left cell of block (0, 0) is (0, 1).
+                // The top-left cell of block (0, 0) is (0, 1), because blocks are aligned as in
+                // macrocell files.
                 let rows = patch.rows_from(8 * x, 8 * y + 1);
                 let block: [[State; 8]; 8] =
                     std::array::from_fn(|row| *array_at(rows.cells, row * rows.pitch));

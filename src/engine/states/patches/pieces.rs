@@ -1,6 +1,6 @@
-//! Splits a rectangle that may reach beyond the edges of a grid into pieces that lie on the grid.
-//! On a torus, the parts beyond an edge wrap around. The Larger than Life engine uses this to read
-//! the cells within range of a rectangle.
+//! Splits a rectangle that may reach beyond the edges of a grid (the area that a rule runs on) into
+//! pieces that lie on the grid. On a torus, the parts beyond an edge wrap around. The Larger than
+//! Life engine uses this to read the cells within range of a rectangle.
 
 use crate::base::{Point, Rect};
 use crate::rule::{Grid, Topology};

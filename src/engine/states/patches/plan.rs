@@ -1,5 +1,5 @@
-//! Chooses, once for each Larger than Life rule, the cheapest way to compute the weighted sum of
-//! every cell's neighborhood.
+//! Chooses the cheapest way to compute the weighted sum of every cell's neighborhood, once for each
+//! Larger than Life rule (a rule whose neighborhood may extend many cells).
 //!
 //! A cell's sum differs from that of the cell above it only by the row that enters the neighborhood
 //! at the bottom and the row that leaves at the top. That difference is itself a weighted sum, with
@@ -108,8 +108,8 @@ pub(super) struct SumPlan {
 
 impl SumPlan {
     pub(super) fn new(rule: &RangeRule, meter: &mut Meter<'_>) -> Result<Self> {
-        // A cell's own state shifts both bounds equally, so the span for state 0 holds for every
-        // state.
+        // The argument is the cell's own state. That shifts both bounds equally, so the span for
+        // state 0 holds for every state.
         let [min_sum, max_sum] = rule.possible_sums(0);
         let sum_bytes = match max_sum - min_sum + 1 {
             ..=0xff => 1,
@@ -169,7 +169,8 @@ impl SumPlan {
 
     /// Returns the shortest row length for the buffer of cells whose sums are computed. Running
     /// totals process a whole [strip](super::strips) of cells at once, so the previous cell in each
-    /// downward direction must be at least a strip earlier in the buffer.
+    /// downward direction must be at least a strip earlier in the buffer. Along [`ANTIDIAGONAL`],
+    /// that cell is one less than a row earlier, so a row of one strip is too short.
     pub(super) fn min_pitch(&self) -> usize {
         if self.formulas().any(|formula| formula.directions.contains(&ANTIDIAGONAL)) {
             2 * STRIP

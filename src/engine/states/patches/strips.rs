@@ -18,7 +18,8 @@ pub(super) const STRIP: usize = 32;
 pub(super) struct AlignedBuffer(Vec<Band>);
 
 impl AlignedBuffer {
-    /// Returns the bytes that a buffer allocates when it has to grow to `length`.
+    /// Returns the bytes that a buffer allocates when it has to grow to `length`. The extra quarter
+    /// lets it grow further without reallocating.
     pub(super) fn allocation_for(length: usize) -> u64 {
         length as u64 + length as u64 / 4
     }

@@ -81,7 +81,7 @@ pub(super) struct SumJob<'a> {
     pub(super) states: &'a [State],
     /// The weight of each cell in `states`.
     pub(super) weights: &'a [i8],
-    /// Whether the current generation is odd, which matters under B0.
+    /// Whether the current generation is odd, which matters under B0 (births in empty space).
     pub(super) is_odd: bool,
     /// Working space, of the size that [`scratch_bytes_for`] returns.
     pub(super) scratch: &'a mut [u8],
@@ -117,7 +117,8 @@ impl SumJob<'_> {
         let (sums, scratch) = scratch.split_at_mut(look_back + batch_length + OVERRUN_BYTES);
         let (partial, histories) = scratch.split_at_mut(batch_length + OVERRUN_BYTES);
 
-        // `first`, `end` and each batch's `start` are indexes in the window's buffer.
+        // `first`, `end` and each batch's `start` are indexes in the window's buffer. So is
+        // `window.origin`, the target's top-left cell.
         let first = window.origin - window.rows_above * window.pitch;
         let end = window.origin + window.cells();
         let mut work = 0;
@@ -299,6 +300,7 @@ fn write_next_states<S: SumInt>(
     states: &[State],
     next: &mut [State],
 ) {
+    // The list is never empty. Each entry pairs an interval for births with one for survivals.
     let Some((last, others)) = plan.sums_to_live[usize::from(is_odd)].split_last() else { return };
     let next = &mut next[..sums.len()];
     let state_count = plan.states;

@@ -35,7 +35,8 @@ const PLANNING_WORK_PER_BOX: Work = 40;
 const PLANNING_WORK_PER_TARGET: Work = 60;
 
 /// Covers a set of cells with bounding boxes, at most one in each *zone*. The zones are equal
-/// squares, at least as wide as a patch (64 cells) and as the rule's reach.
+/// squares, at least as wide as the rule's reach and as a patch (the engine's unit of storage, 64
+/// cells wide).
 pub(super) struct ZoneBoxes {
     zones: Tiling,
     boxes: HashMap<TilingKey, Rect>,
@@ -114,8 +115,8 @@ impl StepWindow {
                 }
             }
         }
-        // Trim the target to where a cell can be born, and then the cells to those within reach of
-        // what is left.
+        // Trim the target to where a cell can be born, which is at most `birth_margin` outside the
+        // box of nonzero cells. Then trim that box to the cells within reach of the trimmed target.
         let target = occupied?.grown(plan.birth_margin as u64).intersection(target)?;
         let occupied = occupied?.intersection(target.grown(plan.reach as u64))?;
 
@@ -198,8 +199,8 @@ impl WindowPlanner {
         reached.clear_for(changed.boxes.len())?;
         for rect in changed.boxes.values() {
             meter.spend(PLANNING_WORK_PER_BOX)?;
-            // A grown box spans up to three zones along each axis. On a torus, it may span more
-            // once it is split at a join.
+            // A grown box spans up to three zones along each axis. Reserve for five, because on a
+            // torus it may span more once it is split where the grid's edges are joined.
             reached.reserve(5 * 5)?;
             for piece in pieces(rect.grown(plan.reach as u64), grid) {
                 reached.add(piece.rect);
@@ -248,13 +249,14 @@ impl WindowPlanner {
         while windows.len() < threads {
             windows.sort_unstable_by_key(|window| window.work(plan));
             let Some(&whole) = windows.last() else { return };
+            // A half is `None` if none of its cells can change, and then it takes no work.
             let work_of_slower = |halves: &[Option<StepWindow>; 2]| {
                 halves.iter().flatten().map(|half| half.work(plan)).max().unwrap_or(0)
             };
             let splits = ways_to_halve(whole.target)
                 .map(|halves| halves.map(|half| StepWindow::new(half, patches, grid, plan)));
-            // Each half needs its own margin, so at a long range it may take nearly as long as the
-            // whole. Split only if the slower half saves at least a fifth of the time.
+            // Each half needs its own margin, so with a long reach it may take nearly as long as
+            // the whole. Split only if the slower half saves at least a fifth of the time.
             let is_worthwhile = |halves: &_| 5 * work_of_slower(halves) <= 4 * whole.work(plan);
             match splits.filter(is_worthwhile).min_by_key(work_of_slower) {
                 Some(halves) if whole.work(plan) >= MIN_PARALLEL_WORK => {
@@ -290,11 +292,12 @@ fn ways_to_halve(rect: Rect) -> impl Iterator<Item = [Rect; 2]> {
 #[inline]
 fn try_merge(first: &mut Rect, second: Rect, reach: usize) -> bool {
     let both = first.hull(second);
-    let margin = 2 * reach as u128;
-    let cost =
-        |rect: Rect| FIXED_COST_IN_CELLS + (rect.width() + margin) * (rect.height() + margin);
-    let is_worthwhile = both.width() <= MAX_MERGED_WIDTH.max(3 * margin)
-        && both.height() <= MAX_MERGED_HEIGHT.max(3 * margin)
+    let both_margins = 2 * reach as u128;
+    let cost = |rect: Rect| {
+        FIXED_COST_IN_CELLS + (rect.width() + both_margins) * (rect.height() + both_margins)
+    };
+    let is_worthwhile = both.width() <= MAX_MERGED_WIDTH.max(3 * both_margins)
+        && both.height() <= MAX_MERGED_HEIGHT.max(3 * both_margins)
         && cost(both) <= cost(*first) + cost(second);
     if is_worthwhile {
         *first = both;

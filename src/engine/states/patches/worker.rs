@@ -25,7 +25,7 @@ pub(super) struct GenerationInputs<'a> {
     pub(super) grid: &'a Grid,
     pub(super) patches: &'a PatchMap,
     pub(super) isa: Isa,
-    /// Whether the current generation is odd, which matters under B0.
+    /// Whether the current generation is odd, which matters under B0 (births in empty space).
     pub(super) is_odd: bool,
     /// Lets a worker check for a timeout or a cancellation.
     pub(super) allowance: &'a Allowance,
@@ -138,7 +138,8 @@ impl WindowWorker {
             compute_next(formula, upside_down)?;
             interleave(inputs, window, upside_down, next);
         }
-        // There is at most one change for each patch that the target overlaps.
+        // There is at most one change for each patch that the target overlaps. The `+ 2` allows for
+        // a partly covered patch at each end.
         let max_changes = (window.target.width() / 64 + 2) * (window.target.height() / 64 + 2);
         self.changes.try_reserve(max_changes as usize).map_err(out_of_memory)?;
         isa.run(CompareJob { window, states, next, start, changes: &mut self.changes });
@@ -213,6 +214,7 @@ impl KernelJob for WeighJob<'_> {
         for (weight, &state) in self.weights.iter_mut().zip(self.states) {
             *weight = match self.by_state {
                 StateWeights::Listed(listed) => listed[usize::from(state)],
+                // This is `OnlyStateOne`, since no job is run for `States`.
                 _ => (state == 1).into(),
             };
         }
@@ -237,6 +239,8 @@ impl KernelJob for CompareJob<'_> {
     fn run<L: Lanes>(self) {
         let Self { window, states, next, start, changes } = self;
         let pitch = window.pitch;
+        // `window.origin` is the index in `states` of the target's top-left cell, where `next`
+        // starts.
         let offset = |rect: Rect| window.index(rect.left(), rect.top()) - window.origin;
         for (key, part) in PATCHES.parts(window.target) {
             let old = RowView { cells: &states[window.origin + offset(part)..], pitch };

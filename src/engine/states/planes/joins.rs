@@ -1,5 +1,5 @@
 //! Finds the cells that a tile of the `planes` engine needs from across the joined edges of a
-//! bounded grid.
+//! bounded grid. A *join* is where two edges are glued together, as on a torus.
 //!
 //! A tile is advanced in a *window*, which adds a margin of neighboring cells around it. Where the
 //! window reaches beyond a joined edge, it must be filled with cells from the other side of the
@@ -55,7 +55,7 @@ impl JoinCache {
     }
 
     /// Makes sure that the sources of all `awake` tiles (those about to be advanced) are cached. If
-    /// most entries are for other tiles, it empties the cache first.
+    /// the cache has far more entries than there are awake tiles, it is emptied first.
     pub(super) fn prepare(&mut self, awake: &[TileKey], grid: &Grid) {
         if self.0.len() > 4 * awake.len() + 64 {
             self.0.clear();

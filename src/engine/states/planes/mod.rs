@@ -1,4 +1,5 @@
-//! The tile engine for Generations, History and Super rules.
+//! The tile engine for three families of rules: Generations, in which a dying cell passes through
+//! extra states, and History and Super, in which extra states mark cells.
 //!
 //! Each of these rules is a two-state rule plus some bookkeeping for the other states. Both parts
 //! can be done with bitwise operations on a whole row of cells at once, if the states are stored as
@@ -45,7 +46,8 @@
 //! unchanged, so another visit would too. Still lifes therefore cost nothing, and neither do
 //! oscillators whose period divides the length of a visit.
 //!
-//! On a bounded grid, [`joins`] supplies the parts of a margin that lie across a joined edge.
+//! On a bounded grid such as a torus, one edge may be *joined* to another. [`joins`] supplies the
+//! parts of a margin that lie across such an edge.
 
 mod joins;
 mod step;
@@ -95,8 +97,8 @@ const WORK_PER_PASS: Work = 100;
 /// A mask with a bit for a tile and for each of its eight neighbors.
 const ALL_DIRECTIONS: u16 = 0x1ff;
 
-/// A tile's column and row. Tile (0, 0) has its top-left cell at (0, 1), so that tiles line up with
-/// blocks.
+/// A tile's column and row. Tile (0, 0) has its top-left cell at (0, 1), as block (0, 0) of a
+/// [`StateTree`] does, so that tiles line up with blocks.
 type TileKey = [i64; 2];
 
 /// One bit plane of a tile, with a word for each row. Bit 0 of a row is its leftmost cell.
@@ -133,7 +135,8 @@ pub(super) struct PlaneEngine {
     kernel: PlaneKernel,
     /// The number of planes that each tile stores. Any higher bits of the states are all 0.
     plane_count: usize,
-    /// Estimates how much of the work is new, which helps `auto` decide whether to try HashLife.
+    /// Estimates how much of the work is new, which helps `Engine::Auto` decide whether to try
+    /// HashLife.
     novelty: NoveltyEstimator,
     isa: Isa,
     threads: Threads,
@@ -147,7 +150,8 @@ pub(super) struct PlaneEngine {
 }
 
 impl PlaneEngine {
-    /// Estimates the nanoseconds that one generation of one tile takes.
+    /// Estimates the nanoseconds that one generation of one tile takes. A unit of [`Work`] is about
+    /// a nanosecond.
     pub(super) fn nanoseconds_per_tile(rule: &Rule) -> f64 {
         PlaneKernel::compile(rule).work(MARGIN) as f64 / MARGIN as f64
     }
@@ -334,6 +338,7 @@ impl PlaneEngine {
             if is_empty {
                 self.tiles.remove(&key);
             } else {
+                // `new_tiles` has one tile for each that is missing, so the default is never used.
                 let tile =
                     self.tiles.entry(key).or_insert_with(|| new_tiles.pop().unwrap_or_default());
                 tile.copy_from_slice(
@@ -363,6 +368,8 @@ impl PlaneEngine {
     /// Advances by one pass, of at most `generations`, and returns the generations completed. If
     /// every tile is asleep, it instead skips as many whole passes as fit in `generations`.
     fn advance(&mut self, generations: &Count, meter: &mut Meter<'_>) -> Result<Count> {
+        // The depth of the margin is `MARGIN`, except on grids such as a Klein bottle, where it is
+        // 1.
         let visit_length =
             generations.saturating_u64().min(joins::margin_depth(&self.grid)) as usize;
         // A tile that repeats after four generations may differ after three, so a change in the

@@ -50,9 +50,10 @@ impl KernelJob for &mut VisitJob<'_> {
     fn run<L: Lanes>(self) {
         let kernel = self.kernel;
         let mut windows = [[L::splat(0); 64]; MAX_PLANES];
-        // Use a window for each stored plane, but at least three, which the kernel for History and
-        // Super rules always reads. A Generations rule whose states need fewer than three planes
-        // gets only that many.
+        // Use a window for each stored plane. The kernel for History and Super rules (see
+        // `rule::marked`) reads three windows even if fewer planes are stored. The `min` is for a
+        // rule of the Generations family whose states fit in fewer than three planes, which gets
+        // only that many.
         let windows = &mut windows[..self.plane_count.max(3).min(kernel.planes())];
         for first in (0..self.keys.len()).step_by(L::COUNT) {
             let indexes = first..self.keys.len().min(first + L::COUNT);
@@ -155,6 +156,7 @@ impl<'a> VisitJob<'a> {
         // Add the cells that lie across a joined edge of the grid, as on a torus.
         for join in self.joins.of(key) {
             for (window, source) in windows.iter_mut().zip(self.tile(join.source)) {
+                // (`x`, `y`) is in the window, and (`column`, `row`) is in the source tile.
                 for &[x, y, column, row] in &join.cells {
                     let cell = source[usize::from(row)] >> column & 1;
                     window[usize::from(y)].lanes_mut()[lane] |= cell << x;

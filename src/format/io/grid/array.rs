@@ -58,7 +58,8 @@ fn skip_filler(mut text: &str) -> &str {
 }
 
 /// Returns the byte offset of the bracket that opens an array in the first line of `text`, if one
-/// does. A declaration such as `char[][] board =` may come first.
+/// does. A declaration such as `char[][] board =` may come first, but the line may not start with a
+/// digit.
 pub(super) fn start(text: &str) -> Option<usize> {
     let line =
         text.lines().next().filter(|line| !line.starts_with(|ch: char| ch.is_ascii_digit()))?;
@@ -68,6 +69,8 @@ pub(super) fn start(text: &str) -> Option<usize> {
     let is_assignment = line[declaration.len()..].starts_with('=');
     let from = if is_assignment { declaration.len() + 1 } else { 0 };
     let brackets = line[from..].match_indices(OPENING).map(|(at, _)| from + at);
+    // A bracket opens the array if another bracket or a string follows it. So does a bracket that
+    // starts the line, or that comes right after the `=` and is followed by 0 or 1.
     brackets.take(MAX_TESTED_BRACKETS).find(|&at| {
         let inside = skip_filler(&text[at + 1..]);
         let is_first_in_value = line[from..at].chars().all(is_blank);
@@ -125,8 +128,8 @@ pub(super) fn walk<'a>(
             if closers.pop() != Some(bracket) {
                 return reject(&format!("unexpected character {bracket:?} in the array"));
             }
-            // A row's own bracket leaves `row_depth - 1` brackets open, so fewer mean that the list
-            // around the rows has closed.
+            // Closing a row's own bracket leaves `row_depth - 1` brackets open. If fewer are open,
+            // the list around the rows has closed.
             has_ended |= row_depth > Some(closers.len() + 1);
             // If no outer bracket encloses the rows, only a blank line can separate two boards, so
             // report blank lines.
@@ -166,6 +169,8 @@ pub(super) fn walk<'a>(
                     visit(GridItem::Row(lines.skip_to(row)))?;
                 }
             }
+            // A lone flat list such as `[0, 1, 0]` is rejected. Parentheses are exempt, because
+            // `(1, 2)` may be the coordinates of one cell.
             None if inside.is_empty() || (is_alone && rows == 0 && bracket != '(') => {
                 return reject("this list has no rows of cells, so the board has no bounding box");
             }

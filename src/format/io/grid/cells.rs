@@ -17,7 +17,8 @@ use crate::base::{Error, Remedy, Result};
 /// Receives the cells of a grid in reading order.
 pub(crate) trait CellSink {
     /// Whether the grid has dead cells, which may be left blank or omitted from the end of a
-    /// picture's row. A Life board has them, but a capture map does not.
+    /// picture's row. A Life board has them, but a `capture::Map`, whose cells are X or O, does
+    /// not.
     const HAS_DEAD_CELLS: bool;
 
     /// Returns the bit that `mark` stands for. This is called once for each distinct mark. A

@@ -65,7 +65,8 @@ pub(crate) fn is_comment(line: &str) -> bool {
     let is_mostly_drawn =
         || 2 * non_gaps().filter(|&ch| is_in_hash_picture(ch)).count() > non_gaps().count();
     match rest.split_once(is_blank) {
-        // A line with no whitespace, such as `#Glider`, is a comment unless it looks like a row.
+        // A line with no whitespace, such as `#Glider`, is a comment unless it looks like a row: it
+        // ends with `#`, is mostly `#` and dead marks, or has only common marks after the `#`.
         None => {
             !line.ends_with('#')
                 && !is_mostly_drawn()
@@ -98,6 +99,7 @@ pub(crate) fn is_error_cell(line: &str) -> bool {
 
 /// Returns the nonblank lines in the first [`DETECTION_WINDOW_BYTES`] bytes of `text`, trimmed.
 fn first_lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+    // Cut the text between two characters. Offset 0 is such a place, so the search cannot fail.
     let end = (0..=DETECTION_WINDOW_BYTES.min(text.len()))
         .rfind(|&end| text.is_char_boundary(end))
         .unwrap_or(0);

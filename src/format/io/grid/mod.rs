@@ -1,6 +1,6 @@
 //! Reads *text grids*: rows of cells that a person typed or a program printed. Life boards, lists
-//! of coordinates and capture's maps are all read with this module. Here are three files that each
-//! hold a glider:
+//! of coordinates and the X/O maps of the `capture` module are all read with this module. Here are
+//! three files that each hold a glider:
 //!
 //! ```text
 //! # A comment       Glider      board = [[0, 1, 0],

@@ -70,7 +70,8 @@ impl Animation {
             let meter = Meter::new(budget);
             let moved = pattern.moved(dx.into(), dy.into(), &meter.snapshot_allowance())?;
             let now = universe.snapshot(None, &meter)?;
-            // Equal cells can still evolve differently under B0 or on triangles. See `parities`.
+            // Equal cells can still evolve differently under B0 (births in empty space) or on a
+            // triangular grid. See `Pattern::parities`.
             if now.has_same_cells(&moved) && now.parities() == moved.parities() {
                 return Ok(Some(frame));
             }
@@ -101,6 +102,7 @@ impl Animation {
             return Ok(None);
         }
         let allowance = Meter::new(budget).allowance(&Limits::none());
+        // Compare only the live cells, without the annotations that History and Super rules add.
         let without_markings = |frame: usize| {
             distinct[frames[frame]].with_rule(pattern.rule().without_grid().without_markings())
         };
@@ -138,7 +140,8 @@ impl Animation {
             cost = cost.saturating_add(self.cost_of_frame(&universe.occupied_population()));
             let meter = Meter::new(budget);
             let [dx, dy] = view.velocity.offset_at(frame);
-            // Without their grid, generation and offset, equal frames compare as equal.
+            // Remove the grid, the generation and the view's offset, so that frames that look the
+            // same compare as equal.
             let visible = universe
                 .snapshot(Some(rect), &meter)?
                 .with_rule(pattern.rule().without_grid())?
@@ -194,8 +197,8 @@ struct RecordedFrames {
     frames: Vec<usize>,
 }
 
-/// Returns the translation from one bounding box to the other, if they have the same size and it
-/// fits `i64`. If both patterns are empty, the translation is zero.
+/// Returns the translation from one bounding box to the other, if they have the same size and the
+/// translation fits in `i64`. If both patterns are empty, it is zero.
 fn displacement(before: &Option<Bounds>, now: &Option<Bounds>) -> Option<[i64; 2]> {
     match (before, now) {
         (None, None) => Some([0, 0]),

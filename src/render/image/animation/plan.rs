@@ -56,6 +56,7 @@ impl Animation {
             return self.plan_frames(pattern, 0..frames, budget);
         }
         self.check_min_pixels(pattern, 0..1)?;
+        // A region is a fixed rectangle of cells to show. Ignored ships may fly out of the view.
         let shows_only_some_cells = self.canvas.region.is_some() || self.canvas.ignores_ships;
         if shows_only_some_cells && !self.follows() {
             let target = self.find_target(pattern, DEFAULT_FRAMES, budget)?;
@@ -229,6 +230,7 @@ impl Animation {
         frames: Range<u32>,
         target: ViewTarget,
     ) -> Result<AnimationPlan> {
+        // The picture may have a generation counter, which needs room for the last generation.
         let last = self.generation_of(frames.end - 1, pattern);
         let fit_within = |max_side: u32| {
             let viewport =

@@ -46,7 +46,7 @@ pub(super) fn bounds_without_ships(
     if pattern.rule().is_finite() {
         return Ok(pattern.occupied_bounds());
     }
-    // The two strings name this operation in error messages.
+    // Each of the next two calls takes a phrase that describes this operation in its error message.
     let pattern = &pattern.without_markings("divided into ships and the rest")?;
     pattern.rule().require_two_states("detecting escaping ships")?;
     let tree: &Tree = pattern.tree();
@@ -74,7 +74,8 @@ pub(super) fn bounds_without_ships(
     else {
         return Ok(None);
     };
-    // The root's top-left cell is (-half, 1 - half).
+    // The root's top-left cell is (-half, 1 - half). The 1 comes from the macrocell format, whose
+    // layout the tree follows.
     let half = 1u128 << (level - 1);
     let [[left, _], [top, _]] = margins;
     let (x, y) = (Coordinate(BigInt::from(left) - half), Coordinate(BigInt::from(top) - half + 1));

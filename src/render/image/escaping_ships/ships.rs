@@ -21,8 +21,8 @@ pub(super) type CellWindow = [u128; 3 << WINDOW_LEVEL];
 const MAX_SHIP_SIDE: u128 = (1 << WINDOW_LEVEL) - INTERACTION_DISTANCE as u128;
 const MAX_SHIP_CELLS: usize = 128;
 
-/// The limits on running one cluster. They count steps of two generations, because a B0 rule is
-/// emulated by two rules that alternate.
+/// The limits on running one cluster. They count steps of two generations, because a rule with B0
+/// (birth with no live neighbors) is emulated by two rules that alternate.
 const LIMITS: RecurrenceLimits =
     RecurrenceLimits { max_period: 32, period_multiple: 1, max_cells: 4 * MAX_SHIP_CELLS };
 
@@ -62,6 +62,7 @@ impl ShipDetector {
         for margin in 0..length {
             let line = if side.is_last { 2 * length - 1 - margin } else { length + margin };
             for along in length..2 * length {
+                // Axis 0 is x: the left and right sides are scanned column by column.
                 let (x, y) = if side.axis == 0 { (line, along) } else { (along, line) };
                 if !take_cell(&mut window, x, y) {
                     continue;

@@ -101,10 +101,12 @@ pub(super) fn draw(curve: &PopulationCurve, picture: &mut Picture) {
 /// time axis is, and the population is never 0 and varies by a factor of at least 100. Otherwise it
 /// is linear, with at most `intervals` intervals.
 fn axes(samples: &[(BigUint, &BigUint)], is_logarithmic: bool, intervals: u32) -> (Axis, Axis) {
+    // `one` is the least length of the time axis, and the fallback if there are no samples.
     let one = BigUint::from(1u8);
     let end = samples.last().map_or(&one, |(elapsed, _)| elapsed).max(&one);
     let counts = || samples.iter().map(|&(_, count)| count);
     let (min, max) = (counts().min().unwrap_or(&one), counts().max().unwrap_or(&one));
+    // On a logarithmic axis, `first` and `last` are exponents of 10.
     let time = if is_logarithmic {
         Axis::Logarithmic { first: 0.0, last: log10(end).max(1.0) }
     } else {

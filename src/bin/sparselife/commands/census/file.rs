@@ -1,4 +1,5 @@
-//! The `-o` output of `census`. A census file is never replaced in a way that would lose the
+//! The `-o` output of `census`, which runs *soups* (starting patterns, usually random) and counts
+//! the objects that they leave. A census file is never replaced in a way that would lose the
 //! results of a soup.
 
 use std::io::{self, Write};
@@ -20,8 +21,8 @@ pub(super) struct CensusOutput {
 }
 
 impl CensusOutput {
-    /// Opens the output for a seeded search. Adds any census that `target` already holds to
-    /// `census`, and checks that `target` can be written.
+    /// Opens the output for a search whose soups are generated from `--seed`. Adds any census that
+    /// `target` already holds to `census`, and checks that `target` can be written.
     pub(super) fn resume(target: &Target, census: &mut Census) -> Result<Self> {
         let file = target.path().map(|path| CensusFile::resume(path, census));
         let file = file.transpose().map_err(|error| file_failure(error, "give another OUT"))?;

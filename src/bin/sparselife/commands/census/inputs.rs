@@ -17,7 +17,7 @@ pub(super) struct CensusInputs<'a> {
     files: &'a [InputFile],
     /// The patterns that have not been read yet, each with the index of its file in `files`.
     unread: Box<dyn Iterator<Item = (usize, InputPattern)> + 'a>,
-    /// The numbers given to the patterns of each file that has been reached so far.
+    /// For each file that has been reached so far, the numbers that its patterns were given.
     numbers: Vec<NumberRange>,
     /// The number and cells of the pattern that was read early to determine the census's rule. It
     /// waits here to be counted.
@@ -66,7 +66,8 @@ impl<'a> CensusInputs<'a> {
         if let Some(rule) = rule {
             return Ok(Census::of_patterns(rule, name)?);
         }
-        // The check of the first countable pattern also creates the census for its rule.
+        // Checking a pattern needs a census for its rule, so the census of the first pattern that
+        // passes is kept. It is in a `std::cell::Cell` because `next` takes an `Fn`.
         let accepted_census = Cell::new(None);
         let check = |pattern: &Pattern| {
             let census = Census::of_patterns(pattern.rule(), &name)?;

@@ -38,6 +38,7 @@ const DEFAULT_CHECKPOINT_INTERVAL: Duration = Duration::from_secs(60);
 /// running the same command again resumes it. The census is also saved if the search stops early
 /// (--memory, --timeout, Ctrl-C, SIGTERM or SIGHUP), and the exit status is then 3.
 #[derive(Args, Debug)]
+// The group `has_rules` exists so that `--rules` can require either `--rule` or `--input`.
 #[command(group(ArgGroup::new("has_rules").args(["rule", "input"]).multiple(true)))]
 #[command(mut_arg("rules", |rules| rules.requires("has_rules")))]
 #[command(mut_arg("pick", |pick| pick.requires("input")))]

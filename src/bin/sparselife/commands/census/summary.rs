@@ -1,5 +1,6 @@
-//! Builds the report that `sparselife census` prints: the objects that the soups left, and how
-//! often each appeared.
+//! Builds the report that `sparselife census` prints: the objects that the soups (starting
+//! patterns) left, and how often each appeared. Soups are identified by number, and an object's
+//! *samples* are the numbers of the first few soups that contained it.
 
 use std::collections::BTreeMap;
 
@@ -20,13 +21,16 @@ const SECTIONS: [(&str, Option<ObjectKind>); 4] = [
     ("growing", None),
 ];
 
-/// The note for a census from release 1 whose soups are mirror images of Catagolue's.
+/// The note for a census from release 1 whose soups are mirror images of those that the Catagolue
+/// database makes from the same seed.
 const MIRRORED_SOUPS_NOTE: &str = "these soups were made by sparselife 1, and are mirror images \
     of Catagolue's; see `convert --orient flip-x`";
 
-/// Returns the report of `census`, in both JSON and text.
+/// Returns the report of `census`, in both JSON and text. The report's `json` methods add only to
+/// the JSON, its `text` methods only to the text, and its `field` methods to both.
 pub(super) fn summarize(census: &Census) -> Report {
-    // Maps each entry's apgcode to its `value`, and skips the entries that have none.
+    // Maps each entry's apgcode (the standard code for an object) to its `value`, and skips the
+    // entries that have none.
     let by_apgcode = |value: &dyn Fn(&CensusEntry) -> Option<serde_json::Value>| {
         BTreeMap::from_iter(
             census.entries().filter_map(|entry| Some((entry.apgcode(), value(entry)?))),

@@ -1,5 +1,5 @@
-//! Parses text that the user pastes into the page, and decides which rule the pasted cells run
-//! under. The result becomes a preview that follows the mouse, or a paste edit.
+//! Parses text that the user pastes into the editor's web page, and decides which rule the pasted
+//! cells run under. The result becomes a preview that follows the mouse, or a paste edit.
 
 use serde_json::json;
 use sparselife::render::Viewport;
@@ -22,7 +22,7 @@ pub(super) struct PastedCells {
     /// The rule that the cells will run under, including its grid.
     rule: Rule,
     /// Whether `rule` comes from the text and will replace the rule of the open pattern. That
-    /// happens only if the open pattern is empty.
+    /// happens only if the open pattern is empty, and is not a map of walls and open ground.
     sets_rule: bool,
     warnings: Vec<String>,
 }
@@ -51,8 +51,8 @@ impl PastedCells {
         document.check_runnable()?;
         let mut warnings = Vec::from_iter(document.warnings().iter().map(ToString::to_string));
         let pasted_rule = document.pattern().rule();
-        // Cells suit the current rule if their own rule is the same, or lacks only the grid, or
-        // lacks the grid and the markings (the extra states of a History or Super rule).
+        // The pasted rule counts as the current rule if it is identical, or if it only lacks the
+        // bounded grid, or both the grid and the markings (a History or Super rule's extra states).
         let gridless_rule = current_rule.without_grid();
         let is_for_another_rule =
             ![&current_rule, &gridless_rule, &gridless_rule.without_markings()]
@@ -70,6 +70,7 @@ impl PastedCells {
             ));
         }
         let rule = if sets_rule { pasted_rule } else { current_rule };
+        // Under a B0 rule, the empty space around a pattern may be alive in every other generation.
         let [is_pasted_background_live, is_open_background_live] =
             [document.pattern(), &snapshot.pattern]
                 .map(|pattern| rule.has_live_background(pattern.generation()));
@@ -98,7 +99,8 @@ impl PastedCells {
     pub(super) fn preview(&self) -> Result<Message> {
         let bounds =
             self.cells.occupied_bounds().ok_or(Failure::failed("the pasted text has no cells"))?;
-        // The page enlarges the image itself, so use at most one pixel for each cell.
+        // The page enlarges the image itself, so use at most one pixel for each cell, which is zoom
+        // 0.
         let zoom = Viewport::new(MAX_PREVIEW_SIDE_PIXELS, MAX_PREVIEW_SIDE_PIXELS)
             .fitted(bounds.clone())
             .zoom()
@@ -132,7 +134,7 @@ impl PastedCells {
 }
 
 /// Returns a warning if a change of rule, which turned `before` into `after`, dropped any cells.
-/// That happens to the extra states of a History or Super rule.
+/// That happens to cells in the extra states of a History or Super rule.
 pub(super) fn lost_markings_warning(before: &Pattern, after: &Pattern) -> Option<String> {
     let rule = after.rule();
     (after.occupied_population() < before.occupied_population()).then(|| {

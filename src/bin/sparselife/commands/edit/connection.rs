@@ -33,8 +33,8 @@ struct Tab {
     /// The pattern ID and the rule in the last `about` section that was sent. That section of an
     /// update holds the pattern's name, comments, rule and colors.
     sent_about: Option<(u64, Rule)>,
-    /// The revisions of the cells and of the highlights in the last frame that was drawn from a
-    /// snapshot. A change of view resets this to `None`.
+    /// The revisions (change counters) of the cells and of the [highlights](super::highlights) in
+    /// the last frame that was drawn from a snapshot. A change of view resets this to `None`.
     sent_revisions: Option<(u64, u64)>,
 }
 
@@ -121,7 +121,8 @@ impl Tab {
         let Some(view) = &self.view else { return update };
         editor.live.register_view(self.id, view.clone());
         let frame = match live_generation {
-            // Play has run ahead of the snapshot, so send the frame that the worker thread drew.
+            // The playing pattern has moved on since the snapshot (the latest copy of its cells),
+            // so send the frame that the worker thread drew straight from the engine.
             Some(live_generation) => live_generation.frames.get(&self.id).cloned().map(Ok),
             None if self.sent_revisions == revisions => None,
             None => {

@@ -1,6 +1,6 @@
-//! The state that all tabs and threads of `sparselife edit` share, the main thread's loop that
-//! polls the player, and the JSON that describes the state to the page. [`crate::editing`] explains
-//! the player, its operations and its snapshots.
+//! The state that all browser tabs and threads of `sparselife edit` share, the main thread's loop
+//! that polls the player, and the JSON that describes the state to the page. [`crate::editing`]
+//! explains the player, its operations and its snapshots, and defines *play* and *seek*.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -29,8 +29,8 @@ const IDLE_POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// How often the tabs are sent the progress of a slow operation.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
-/// How long the program waits after a signal for edits that have already arrived, so that they are
-/// saved too.
+/// How long the program waits, after a termination signal, to apply the edits that have already
+/// arrived, so that they are saved too.
 const SHUTDOWN_GRACE_PERIOD: Duration = Duration::from_secs(3);
 
 /// The shared state behind its lock, the means to wait for changes to it, and the fixed settings.
@@ -48,7 +48,8 @@ pub(super) struct Editor {
     pub(super) limits: Limits,
     /// The budget for one query or one search for highlights.
     pub(super) budget: Budget,
-    /// Draws frames directly from the engine when play skips snapshots.
+    /// Draws frames (images of the cells) directly from the engine when play skips snapshots. Here
+    /// *live* means "from the running engine".
     pub(super) live: Arc<LiveRenderer>,
 }
 
@@ -204,8 +205,8 @@ impl EditorState {
         if self.player.unconfirmed.is_some() && self.player.has_caller_waiting() {
             self.player.resolve_confirmation(false);
         }
-        // A save's message goes to the request that asked for it, so the player's notice can only
-        // be an error.
+        // The player's notice reports either a save or an error. Here a save is reported in the
+        // reply to its request instead, so any notice is an error.
         let Some(error) = self.player.notice.take() else { return Ok(has_finished) };
         self.set_notice(error, NoticeKind::Error);
         Ok(true)

@@ -1,5 +1,6 @@
-//! Reads the editor's input and the page's uploads, each of which may be a pattern or an X/O map.
-//! Also tracks the input file, which is the only file that the page may save to.
+//! Reads the editor's input, and the files that its web page uploads. Each may be a pattern or a
+//! map (a rectangle of X and O cells, as `sparselife capture` reads). Also tracks the input file,
+//! which is the only file that the page may save to.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -98,7 +99,7 @@ pub(super) fn read_input(
             (EditorContent::from_map(&map, limits)?, Vec::new(), can_save)
         }
     };
-    // The default input, an empty pattern, has no name.
+    // By default, `path` is not a file name but the code of the empty pattern, which is not shown.
     let name = path.and_then(|path| path.file_name()).filter(|name| *name != EMPTY_APGCODE);
     let save_path =
         path.filter(|path| can_save && path.is_file() && sparselife::check_writable(path).is_ok());

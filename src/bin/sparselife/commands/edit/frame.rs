@@ -1,5 +1,5 @@
-//! Draws a *frame*: an image of the cells in one tab's view, encoded to be small and quick to
-//! decode. `page/frame.js` decodes it, gives it colors and scales it up.
+//! Draws a *frame*: an image of the cells in one browser tab's view, encoded to be small and quick
+//! to decode. `page/frame.js` decodes it, gives it colors and scales it up.
 //!
 //! A pixel is one cell or, when zoomed out, a square of cells. Each pixel has a 16-bit *code*:
 //!
@@ -36,8 +36,8 @@ const ALIVE_CODE: PixelCode = SHADES + FULL_SHADE;
 /// The code for layer 0, which follows the codes of all 256 states.
 const FIRST_LAYER_CODE: PixelCode = SHADES * 256;
 
-/// The number of colors for captured regions. Each color has a layer, numbered from 0. These layers
-/// show only in pixels that are otherwise empty.
+/// The number of colors for captured (enclosed) regions. Each color has a layer, numbered from 0.
+/// These layers show only in pixels that are otherwise empty.
 pub(super) const REGION_COLORS: u16 = 6;
 
 /// The number of the layer for search matches, which is drawn over the cells.
@@ -81,9 +81,9 @@ pub(super) enum CellSource<'a> {
     Running(&'a Universe),
 }
 
-/// Draws the frame for `view`, whose zoom must be at most 0. `bounds` is the bounding box of
-/// `cells`. Each entry of `layers` is a layer number and a pattern whose live cells are to be
-/// highlighted.
+/// Draws the frame for `view`, whose zoom must be at most 0 (at most one pixel for each cell).
+/// `bounds` is the bounding box of `cells`. Each entry of `layers` is a layer number and a pattern
+/// whose live cells are to be highlighted.
 pub(super) fn draw(
     view: &Viewport,
     cells: CellSource<'_>,
@@ -107,8 +107,8 @@ pub(super) fn draw(
         }
         CellSource::Snapshot(pattern) => draw_states(part, pattern, codes)?,
         CellSource::Running(universe) => {
-            // States can only be drawn from a pattern, so copy the visible cells, or all cells if
-            // the view is beyond the range of `i64`.
+            // A multi-state image can only be drawn from a pattern, so copy the visible cells, or
+            // all cells if the view is beyond the range of `i64`.
             let visible = part.bounds().and_then(|bounds| bounds.to_rect().ok());
             let copy = visible
                 .map_or_else(|| universe.to_pattern(), |rect| universe.to_pattern_in(rect))?;
@@ -126,7 +126,7 @@ pub(super) fn draw(
             }
         }
     }
-    let (groups, _) = padded_codes.as_chunks();
+    let (groups, _empty_remainder) = padded_codes.as_chunks();
     let (nonempty_groups, bytes) = encode(groups);
     let header = json!({"view": viewport_json(view), "part": viewport_json(part), "groups": nonempty_groups});
     Ok(Message::with(header, bytes))

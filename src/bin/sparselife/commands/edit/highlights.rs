@@ -1,6 +1,9 @@
 //! Highlights: colored overlays that show either the matches of a selected pattern, or the captured
-//! regions (the areas that are enclosed by live cells, or by the X marks of a map). A dedicated
-//! thread recomputes them after each change to the pattern.
+//! regions (the areas that are enclosed by live cells). A dedicated thread recomputes them after
+//! each change to the pattern.
+//!
+//! The editor can also open a *map*, a rectangle in which each cell is marked X or O. Its X cells
+//! enclose regions as live cells do.
 //!
 //! A *layer* is a set of cells that is highlighted in one color. The `frame` module numbers the
 //! layers and draws them.
@@ -180,6 +183,7 @@ fn find_regions(
     let color_count = REGION_COLORS.min(regions.len().try_into().unwrap_or(u16::MAX));
     for color in 0..color_count {
         let of_this_color = regions.iter().skip(color.into()).step_by(REGION_COLORS.into());
+        // The layer is built as a map that is X only in these regions.
         let mut map = Map::new(bounds, Mark::O);
         map.try_extend(of_this_color.flat_map(|region| region.rects()).copied())?;
         layers.push((color, map.to_pattern_with(Rule::LIFE, limits)?));

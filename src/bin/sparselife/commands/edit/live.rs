@@ -2,8 +2,9 @@
 //! copy of the pattern) after each step would be too slow. *Live* in these names means "from the
 //! running engine", and has nothing to do with live cells.
 //!
-//! Each tab registers its view. After a step, the worker thread draws a frame for every registered
-//! view, and each tab's connection sends its own frame.
+//! Each browser tab of the editor registers its view. After a step, the worker thread (which runs
+//! the engine) draws a frame for every registered view, and each tab's connection sends its own
+//! frame.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

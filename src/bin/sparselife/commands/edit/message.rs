@@ -1,9 +1,10 @@
-//! The format of the WebSocket messages between the page and the server. `page/connection.js` is
-//! the page's side.
+//! The format of the WebSocket messages between the editor's web page and its server.
+//! `page/connection.js` is the page's side.
 //!
 //! In both directions, a message consists of the header's length as a little-endian `u32`, the
-//! header in JSON, and an optional binary attachment such as a file or a frame. Coordinates,
-//! populations and generations are sent as decimal strings, because they can be arbitrarily large.
+//! header in JSON, and an optional binary attachment such as a file or an image of the cells.
+//! Coordinates, populations and generations are sent as decimal strings, because they can be
+//! arbitrarily large.
 
 use axum::body::Bytes;
 use serde::de::DeserializeOwned;

@@ -51,8 +51,8 @@ use crate::failure::Result;
 use crate::options::InputOptions;
 use crate::{console, signals};
 
-/// The time between the steps of play at full speed. It is slightly shorter than a frame of a 60 Hz
-/// display, so that every frame has a new generation to show.
+/// The shortest time between the steps of play. It is slightly less than the time between refreshes
+/// of a 60 Hz display, so that every refresh has a new generation to show.
 const STEP_INTERVAL: Duration = Duration::from_micros(1_000_000 / 64);
 
 /// The apgcode of the empty pattern, which is the default input.
@@ -105,8 +105,11 @@ impl EditCommand {
             Arc::new(Editor::new(player, origin, self.input.counting(), reader, limits, budget));
         let termination = signals::cancel_on_termination()?;
 
+        // Port 0 asks the system for any free port.
         let server = Server::bind(self.port.unwrap_or(0))?;
         console::print(format!("{}\n", server.address()))?;
+        // The browser gets an address that works only once, because other users can see its command
+        // line.
         if !self.no_open
             && let Err(error) = open::that_detached(server.one_time_address())
         {
@@ -123,6 +126,7 @@ impl EditCommand {
         server.spawn(editor.clone(), request_sender)?;
 
         let outcome = editor.run_until(&termination);
+        // `rescue` writes any unsaved edits to a new file, and returns a message that says where.
         match (outcome, unsaved.rescue("edit")) {
             (Ok(()), Some(rescued)) => console::note(rescued),
             (Err(failure), Some(rescued)) => return Err(rescued.prefixed_with(failure)),

@@ -1,4 +1,5 @@
-//! Records the population of the generations that have been displayed, for the page's graph.
+//! Records the population of the generations that have been displayed, for the graph on the
+//! editor's web page.
 
 use sparselife::Count;
 
@@ -34,6 +35,7 @@ impl PopulationHistory {
                 generation_of(samples[index + 1]) - generation_of(samples[index - 1])
             };
             let most_crowded = (1..MAX_SAMPLES).min_by(|&a, &b| gap(a).total_cmp(&gap(b)));
+            // The range is never empty, so the fallback is never used.
             samples.remove(most_crowded.unwrap_or(1));
         }
     }

@@ -1,5 +1,6 @@
-//! Queries: the page's requests that read the pattern without changing it. Each query runs on its
-//! own thread and reads a snapshot, so the pattern can be run or edited meanwhile.
+//! Queries: the requests from the editor's web page that read the pattern without changing it. Each
+//! query runs on its own thread and reads a snapshot, so the pattern can be run or edited
+//! meanwhile.
 
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ use super::message::{AreaText, Message};
 use crate::editing::{Snapshot, on_plane};
 use crate::failure::{Failure, Result};
 
-/// The header of a message of type `ask`. Its `question` field names the variant.
+/// The JSON header of a [`Message`] of type `ask`. Its `question` field names the variant.
 #[derive(serde::Deserialize)]
 #[serde(tag = "question", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(super) enum EditorQuery {
@@ -31,7 +32,7 @@ pub(super) enum EditorQuery {
     Animate {
         /// The area and the zoom to show, or `None` for the whole pattern.
         view: Option<(AreaText, i16)>,
-        /// The number of frames, or `None` for one period.
+        /// The number of frames, or `None` for enough to make a seamless loop, if one is found.
         frames: Option<u32>,
         /// The number of generations between frames.
         step: String,
@@ -61,7 +62,8 @@ impl EditorQuery {
                 if !cells.rule().has_live_background(cells.generation()) {
                     cells = cells.with_generation(Count::ZERO);
                 }
-                // Cells on a bounded grid keep their position within that grid.
+                // Cells on the unbounded plane are moved to the origin. Cells on a bounded grid
+                // keep their position within that grid.
                 if cells.rule().bounds().is_none() {
                     cells = cells.to_origin_with(limits)?;
                 }
@@ -90,6 +92,7 @@ impl EditorQuery {
                     _ => {}
                 }
                 editor.change(|state| {
+                    // The user may have opened another pattern during the analysis.
                     if state.player.snapshot.pattern_id == snapshot.pattern_id {
                         state.highlights.set_kind(Some(HighlightKind::Matches { needle, leeway }));
                     }

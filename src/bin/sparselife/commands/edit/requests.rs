@@ -1,5 +1,6 @@
-//! The requests that the page can send, and the thread that handles them. The requests of all tabs
-//! share one queue and are handled one at a time, so they cannot interfere with each other.
+//! The requests that the editor's web page can send, and the thread that handles them. The requests
+//! of all tabs share one queue and are handled one at a time, so they cannot interfere with each
+//! other.
 //!
 //! Most requests become operations for the `Player`. [`crate::editing`] explains those, and defines
 //! *play*, *seek* and *step*. A *map* is a rectangle of X and O marks, and the `highlights` module
@@ -34,8 +35,8 @@ const CANCELLED: &str = "cancelled";
 const NEW_MAP_WIDTH: u64 = 48;
 const NEW_MAP_HEIGHT: u64 = 32;
 
-/// The header of a request. Its `type` field names the variant. A message of type `ask` is parsed
-/// as an [`EditorQuery`] instead.
+/// The header (the JSON part) of a request's [`Message`]. Its `type` field names the variant. A
+/// message of type `ask` is parsed as an [`EditorQuery`] instead.
 #[derive(serde::Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 enum Request {
@@ -62,6 +63,7 @@ enum Request {
     Answer {
         may_undo_edits: bool,
     },
+    /// Sets the speed. The step length is 2^`speed` generations, or 1 if `speed` is negative.
     SetSpeed {
         speed: i32,
     },
@@ -191,7 +193,7 @@ pub(super) fn handle_all(editor: &Arc<Editor>, request_queue: Receiver<QueuedReq
 
 /// Returns an error if the request was based on outdated state. Every request names the pattern
 /// that it is for. A request that is only safe for the exact cells that the user saw, such as the
-/// clearing after a cut, also names their revision.
+/// clearing after a cut, also names the revision (version number) of those cells.
 fn check_is_current(message: &Message, snapshot: &Snapshot) -> Result {
     if message.header["pattern"] != snapshot.pattern_id {
         return Err(Failure::failed("another pattern has been opened, so nothing was done"));
@@ -205,8 +207,9 @@ fn check_is_current(message: &Message, snapshot: &Snapshot) -> Result {
 /// Starts a thread that answers the query in `message` and sends the reply.
 fn spawn_query(message: &Message, reply: ReplySender, editor: &Arc<Editor>) -> Result {
     let query: EditorQuery = message.parse()?;
-    // Stop play, so that the answer is about the displayed generation. A slow seek may continue,
-    // because the display does not change until it ends.
+    // Stop play, so that the answer is about the displayed generation. `is_ahead` means that play
+    // has taken the engine past the latest snapshot. A slow seek need not be stopped, because the
+    // display does not change until the seek ends.
     let is_changing = {
         let player = &editor.lock().player;
         player.playing || player.is_ahead()
@@ -244,7 +247,7 @@ fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Re
     if snapshot.loaded.is_map && needs_rule {
         return Err(Failure::failed("a map has no rule and does not run"));
     }
-    // A seek that awaits confirmation blocks the player. Any request other than the answer counts
+    // A seek that awaits confirmation blocks the player. Any request other than `Answer` counts
     // as declining it.
     if !matches!(request, Request::Answer { .. }) && editor.lock().player.unconfirmed.is_some() {
         editor.change(|state| state.player.resolve_confirmation(false));
@@ -275,7 +278,7 @@ fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Re
             }
             editor.change(|EditorState { player, .. }| {
                 player.pause();
-                // Going back to the start also undoes the speed that doubling has added.
+                // Going back to the start also restores the speed from before doubling began.
                 if goal == snapshot.first_generation() {
                     player.speed = player.doubling_from.unwrap_or(player.speed);
                 }
@@ -345,7 +348,8 @@ fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Re
         Request::FillRegions { is_diagonal } => {
             let snapshot = pause(editor)?;
             let capture = highlights::capture(&snapshot, connectivity(is_diagonal), limits)?;
-            // The captured cells are those that are X after the capture and were not before.
+            // A map's X cells are a pattern's live cells. The captured cells are those that are X
+            // after the capture and were not before.
             let after_capture = capture.map().to_pattern_with(snapshot.pattern.rule(), limits)?;
             let captured = after_capture
                 .with_generation(snapshot.pattern.generation())
@@ -365,7 +369,7 @@ fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Re
 /// Stops play, waits for the queued operations, and returns the resulting snapshot.
 fn pause(editor: &Editor) -> Result<Snapshot> {
     if editor.lock().player.is_active() {
-        // Operations run in order, so waiting for this one waits for all earlier ones.
+        // Operations run in order, so once `CatchUp` has finished, all earlier ones have too.
         run_and_wait(Operation::CatchUp, editor)?;
     }
     Ok(editor.lock().player.snapshot.clone())

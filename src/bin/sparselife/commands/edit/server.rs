@@ -1,5 +1,5 @@
-//! The HTTP server, which serves the page's files and its WebSocket only to clients that know its
-//! secret address.
+//! The HTTP server of `sparselife edit`. It serves the files and the WebSocket of the editor's web
+//! page, but only to clients that know its secret address.
 //!
 //! Listening on loopback is not enough: any program on this machine can reach the port, and any
 //! website can make a browser send requests to it. Each request must therefore pass three checks:
@@ -72,9 +72,9 @@ const SECURITY_HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-/// A message may exceed the limit on a file's size by this much, to allow for the header that
-/// accompanies the file.
-const HEADER_MARGIN_BYTES: u64 = 1 << 20;
+/// A WebSocket message may exceed the limit on a file's size by this much, because a message that
+/// uploads a file also holds some JSON (see the `message` module).
+const MESSAGE_MARGIN_BYTES: u64 = 1 << 20;
 
 /// A server that has bound its port but is not serving yet.
 pub(super) struct Server {
@@ -206,7 +206,7 @@ async fn respond(
         (None, _) => redirect_to_page(),
         (Some("socket"), Ok(upgrade)) => {
             let max_bytes =
-                state.editor.limits.get(Limit::Bytes).saturating_add(HEADER_MARGIN_BYTES);
+                state.editor.limits.get(Limit::Bytes).saturating_add(MESSAGE_MARGIN_BYTES);
             let max_bytes = usize::try_from(max_bytes).unwrap_or(usize::MAX);
             upgrade.max_message_size(max_bytes).max_frame_size(max_bytes).on_upgrade(
                 move |socket| {

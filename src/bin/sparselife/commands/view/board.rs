@@ -43,8 +43,8 @@ impl BoardStyle {
         }
     }
 
-    /// Renders `pattern`. Returns the color of each pixel in reading order, with `None` for an
-    /// empty pixel, and the background color.
+    /// Renders `pattern`, and returns the pixels' colors and the background color. The pixels are
+    /// in reading order, and an empty one is `None`.
     fn draw(self, pattern: &Pattern, viewport: &Viewport) -> Result<(Vec<Option<Color>>, Color)> {
         let mut pixels = vec![None; viewport.width() as usize * viewport.height() as usize];
         let rule = pattern.rule();
@@ -120,6 +120,7 @@ fn nearest_terminal_color(wanted: [u8; 3]) -> Color {
             .map(|(channel, target)| u32::from(channel.abs_diff(target)).pow(2))
             .sum()
     };
+    // The range is not empty, so the fallback of 0 is never used.
     Color::Indexed((FIRST_CUBE_INDEX..=255).min_by_key(squared_distance).unwrap_or(0))
 }
 
@@ -139,13 +140,13 @@ pub(super) fn paint(
         let (column, row) = (usize::from(position.x - board.x), usize::from(position.y - board.y));
         let upper_index = 2 * row * width + column;
         let (upper, lower) = (pixels[upper_index], pixels[upper_index + width]);
-        let (block, foreground, char_background) = match (upper, lower) {
+        let (glyph, foreground, char_background) = match (upper, lower) {
             (None, None) => (' ', style.color(FULL_SHADE), background),
             (None, Some(lower)) => ('▄', lower, background),
             (Some(upper), Some(lower)) if upper == lower => ('█', upper, background),
             (Some(upper), lower) => ('▀', upper, lower.unwrap_or(background)),
         };
-        buffer[position].set_char(block).set_fg(foreground).set_bg(char_background);
+        buffer[position].set_char(glyph).set_fg(foreground).set_bg(char_background);
     }
     if let Some([x, y]) = cursor.and_then(|cell| camera.pixel_of(cell)) {
         let side = 1 << viewport.zoom();
@@ -153,8 +154,8 @@ pub(super) fn paint(
         // The characters that the cursor's cell covers. Each is two pixels high.
         let cursor_area = Rect::new(board.x + x as u16, board.y + (y / 2) as u16, side, side / 2);
         for position in cursor_area.intersection(board).positions() {
-            let block = if buffer[position].symbol() == " " { '░' } else { '▓' };
-            buffer[position].set_char(block).set_fg(color);
+            let glyph = if buffer[position].symbol() == " " { '░' } else { '▓' };
+            buffer[position].set_char(glyph).set_fg(color);
         }
     }
     Ok(())

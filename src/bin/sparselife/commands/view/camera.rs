@@ -1,13 +1,14 @@
 //! The terminal viewer's camera: which part of the plane is visible, and how that follows the
-//! pattern. At zoom `z`, a cell is 2^`z` pixels wide. A character is one pixel wide and two high.
+//! pattern. At zoom `z`, a cell is 2^`z` pixels wide. Each character position of the terminal shows
+//! two pixels, one above the other.
 
 use sparselife::render::Viewport;
 use sparselife::{Coordinate, Count, Point};
 
 use crate::editing::Snapshot;
 
-/// The lowest zoom at which cells can be edited. From here on each cell covers whole characters, so
-/// the mouse or the cursor can select it.
+/// The lowest zoom at which cells can be edited. At this zoom and above, each cell covers whole
+/// characters, so the mouse or the cursor can select it.
 pub(super) const MIN_EDITING_ZOOM: i16 = 1;
 
 /// The highest zoom. Beyond this, a few cells would fill the screen.
@@ -25,7 +26,7 @@ pub(super) struct Camera {
     viewport: Viewport,
     fit_mode: FitMode,
     /// The generation at the last call of [`update_view`](Self::update_view), which is used to
-    /// detect a seek back.
+    /// detect that the user has gone back to an earlier generation.
     generation: Count,
 }
 
@@ -34,8 +35,8 @@ pub(super) struct Camera {
 enum FitMode {
     /// The view will be fitted to the pattern before the next frame.
     Refit,
-    /// The view is fitted again when the pattern leaves it, or when a seek back makes the pattern
-    /// small enough for a closer zoom.
+    /// The view is fitted again when the pattern extends beyond it, or when going back to an
+    /// earlier generation makes the pattern small enough for a closer zoom.
     Fitted,
     /// The view stays where the user put it.
     Manual,
@@ -137,7 +138,7 @@ impl Camera {
             let grid = rule.bounds().filter(|_| rule.is_finite()).map(Into::into);
             let Some(area) = grid.or_else(|| snapshot.bounds.clone()) else { return };
             let fitted = self.viewport.fitted(area);
-            // Zoom back out if that is closer than `MAX_FIT_ZOOM`.
+            // If the fitted zoom exceeds `MAX_FIT_ZOOM`, zoom out to `MAX_FIT_ZOOM`.
             let fitted = fitted.zoomed(MAX_FIT_ZOOM.saturating_sub(fitted.zoom()).min(0));
             if must_fit || fitted.zoom() > self.viewport.zoom() {
                 self.viewport = fitted;

@@ -2,7 +2,9 @@
 //! mouse.
 //!
 //! The *board* is the part of the terminal that shows the cells. Each of its characters holds two
-//! *pixels*, one above the other, and a cell is 2^zoom pixels wide.
+//! *pixels*, one above the other, and a cell is 2^zoom pixels wide. The *pen* is the cell state
+//! that drawing sets, and a *stroke* is one drag of the mouse with a button held. The viewer's
+//! `Player` queues operations on the pattern, which a worker thread carries out.
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -151,8 +153,8 @@ impl Viewer {
 
 /// Input to dialogs.
 impl Viewer {
-    /// Handles a key press while a prompt is showing. Returns `Break` if the user confirms
-    /// quitting.
+    /// Handles a key press while a prompt (a dialog, or a question from the `Player`) is showing.
+    /// Returns `Break` if the user confirms quitting.
     fn answer_prompt(&mut self, key: KeyEvent) -> ControlFlow<()> {
         let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
         let is_cancel = key.code == KeyCode::Esc || (has_control && key.code == KeyCode::Char('c'));
@@ -165,7 +167,7 @@ impl Viewer {
         };
         // Taking the dialog closes it, unless an arm puts it back.
         match (self.dialog.take(), yes_or_no) {
-            // With no dialog open, the prompt is the player's request to confirm discarding edits.
+            // With no dialog open, the prompt is from the `Player`, which asks to discard edits.
             (None, Some(is_yes)) => self.player.resolve_confirmation(is_yes),
             (Some(Dialog::Keys), _) => {}
             (Some(Dialog::GoTo(_) | Dialog::SaveAs(_)), _) if is_cancel => {}

@@ -31,7 +31,7 @@ use crate::editing::{EditingOptions, UnsavedEdits};
 use crate::failure::{Failure, Result};
 use crate::options::{InputOptions, ThemeName};
 
-/// How long the event loop waits for input while the player is active.
+/// How long the event loop waits for input while the pattern is playing or work is pending.
 const ACTIVE_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// How long the event loop waits for input while the player is idle.
@@ -76,6 +76,8 @@ impl ViewCommand {
         }
         let document = self.input.read(&self.editing.limits())?;
         let (viewer, unsaved) = self.open(document, console::allows_color())?;
+        // If the viewer fails, save any unsaved edits to a new file, and add the result to the
+        // error.
         run_event_loop(viewer, &unsaved).map_err(|failure| match unsaved.rescue("view") {
             Some(rescued) => rescued.prefixed_with(failure),
             None => failure,
@@ -100,6 +102,7 @@ fn run_event_loop(mut viewer: Viewer, unsaved: &UnsavedEdits) -> Result {
     let mut screen = Screen::open(unsaved.clone())?;
     let mut had_input = true; // Forces the first frame to be drawn.
     loop {
+        // An operation is a piece of work on the other thread, such as a step or an edit.
         let has_operation_finished = viewer.player.tick(Duration::ZERO)?;
         if has_operation_finished || had_input {
             screen.draw(&mut viewer)?;

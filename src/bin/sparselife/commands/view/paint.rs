@@ -87,13 +87,17 @@ fn overlay(lines: Vec<String>, board: Rect, buffer: &mut Buffer) {
     }
 }
 
-/// Returns the text of the status line. `format_count` formats the generation and the population.
+/// Returns the text of the status line. A cell is 2^`zoom` pixels wide. `format_count` formats the
+/// generation and the population.
 pub(super) fn status(player: &Player, zoom: i32, format_count: fn(&Count) -> String) -> String {
     let state = match (player.playing, player.is_active()) {
         (true, _) => "playing",
+        // The player is paused, but a single step, a seek or an edit has not finished yet.
         (false, true) => "working",
         (false, false) => "paused ",
     };
+    // The speed is an exponent. Up to 0, each step is one generation, so show the steps per second.
+    // Above 0, show the 2^`speed` generations of each step.
     let speed = match player.speed {
         ..=0 => format!("{:.0}/s", player.step_interval().as_secs_f64().recip()),
         doublings => format!("step {}", power_of_two(doublings)),

@@ -1,5 +1,6 @@
 //! Tests of the terminal viewer. They send it input events and check the frames that it draws into
-//! a buffer, without a real terminal.
+//! a buffer, without a real terminal. Strings such as `"nnbb"` are sequences of key presses, and
+//! `controls::KEYS` lists what each key does.
 
 use clap::Parser;
 use ratatui::buffer::Buffer;
@@ -156,6 +157,7 @@ fn pasted_text_never_acts_as_keys() {
 #[test]
 fn one_pasted_line_is_typed_into_an_answer_but_not_entered() {
     let mut terminal = TestTerminal::new();
+    // The second paste has two lines, so it is ignored.
     terminal.types("g1").pastes("2\r").pastes("3\r4");
     assert!(terminal.status().ends_with("gen 0 pop 5"));
     assert!(terminal.types("\n").status().ends_with("gen 12 pop 5"));
@@ -226,6 +228,7 @@ fn the_viewer_seeks_to_a_generation_steps_back_and_resets() {
     let start = terminal.frame();
     assert!(terminal.types("g4e9\n").status().ends_with("gen 4,000,000,000 pop 5"));
     assert!(terminal.frame()[LAST_ROW].ends_with("x 1000000002  y 1000000002"));
+    // Go back by one generation, and then, at a higher speed, by two.
     assert!(terminal.types("b]]b").status().ends_with("gen 3,999,999,997 pop 5"));
     assert_eq!(terminal.types("[[r").frame(), start);
     assert_eq!(terminal.types("b").frame(), start);
@@ -241,6 +244,7 @@ fn the_viewer_seeks_to_a_generation_steps_back_and_resets() {
 fn the_cursor_draws_and_erases_where_the_coordinates_say() {
     let mut terminal = TestTerminal::new();
     assert!(terminal.types("elll").frame()[LAST_ROW].ends_with("x 5  y 2"));
+    // The cursor is `▓▓` on a live cell, and `░░` on a dead one.
     assert!(terminal.types("d").status().ends_with("pop 6 unsaved") && terminal.shows("▓▓"));
     assert!(terminal.types("hhhx").shows("░░"));
     assert_eq!(terminal.cells(), [(0, 2), (1, 0), (1, 2), (2, 1), (5, 2)]);
@@ -257,8 +261,10 @@ fn the_mouse_draws_lines_and_erases_them() {
     // The first five cells are the glider's.
     assert_eq!(terminal.cells()[5..], [(5, 0), (6, 1), (7, 2), (8, 3)]);
     assert!(terminal.mouse(Moved, 0, 1).frame()[LAST_ROW].ends_with("x -10  y 1"));
+    // A left click on a live cell erases it. A right click only ever erases.
     terminal.mouse(Down(Left), 32, 1).mouse(Down(Right), 34, 2).mouse(Down(Right), 0, 0);
     assert_eq!(terminal.cells()[5..], [(5, 0), (8, 3)]);
+    // The wheel zooms out around the pointer, to a zoom at which a click cannot draw.
     assert!(terminal.mouse(ScrollDown, 0, 1).frame()[LAST_ROW].ends_with("x -10  y 1"));
     assert!(terminal.mouse(Down(Left), 0, 0).shows("zoom in") && terminal.cells().len() == 7);
 }
@@ -308,6 +314,7 @@ fn saving_writes_the_displayed_generation_and_asks_before_replacing_a_file() {
 
     assert!(terminal.types(&save).types("y").shows("saved to"));
     assert_eq!(Pattern::open(&path).unwrap(), terminal.viewer.player.snapshot.pattern);
+    // Erase the drawn cell, and save again under the name that the dialog suggests.
     assert!(terminal.types("xs\n").shows("saved to"));
     assert_eq!(Pattern::open(&path).unwrap().population(), 5);
     assert!(terminal.send(Event::Key(KeyCode::Char('q').into())).is_break());

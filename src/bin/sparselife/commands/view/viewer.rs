@@ -28,6 +28,7 @@ pub(super) enum Dialog {
 
 /// Everything that the terminal viewer displays, and the state of its input.
 pub(super) struct Viewer {
+    /// Runs and edits the pattern on a worker thread, and holds the latest snapshot of it.
     pub(super) player: Player,
     pub(super) camera: Camera,
     pub(super) style: BoardStyle,
@@ -35,7 +36,7 @@ pub(super) struct Viewer {
     pub(super) dialog: Option<Dialog>,
     /// The cell that the editing keys act on, or `None` if the cursor is hidden.
     pub(super) cursor: Option<Point>,
-    /// The state that drawing gives to cells.
+    /// The cell state that drawing gives to cells.
     pub(super) pen: u8,
     /// The pixel under the mouse, if the mouse has been used since the last key press.
     pub(super) pointer: Option<[u32; 2]>,
@@ -93,6 +94,7 @@ impl Viewer {
                 Some(goal) => {
                     format!("Drop the edits made after generation {}? (y/n)", abbreviated(&goal))
                 }
+                // The only other operation that needs confirmation is `Operation::Revert`.
                 None => "Drop all edits? (y/n)".to_owned(),
             },
         })
@@ -109,8 +111,8 @@ impl Viewer {
             self.cursor = None;
             return self.show_notice(TOO_FAR_NOTICE);
         };
-        let missing_steps = MIN_EDITING_ZOOM.saturating_sub(self.camera.viewport().zoom()).max(0);
-        self.camera.zoom(missing_steps);
+        let zoom_in_steps = MIN_EDITING_ZOOM.saturating_sub(self.camera.viewport().zoom()).max(0);
+        self.camera.zoom(zoom_in_steps);
         self.cursor = Some(Point::new(x, y));
     }
 
@@ -127,7 +129,7 @@ impl Viewer {
         self.player.draw(cells, if draws { self.pen } else { 0 });
     }
 
-    /// Selects the rule's next state for drawing. After the last state comes state 1.
+    /// Switches the pen to the next higher cell state, or from the rule's last state back to 1.
     pub(super) fn change_pen(&mut self) {
         let last_state = (self.player.snapshot.pattern.rule().states() - 1) as u8;
         self.pen = self.pen % last_state + 1;

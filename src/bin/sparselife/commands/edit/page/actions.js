@@ -39,13 +39,15 @@ const PAN_STEP_PIXELS = 60;
 const DEFAULT_AREA = { x: -24n, y: -16n, width: 48n, height: 32n };
 
 const hasSelection = () => state.selection;
+/** A rotation or a flip applies to the selection, or to cells that are being pasted. */
 const canTurn = () => state.selection ?? state.paste;
 const isPattern = () => !state.about?.isMap;
-/** Returns the number of states of the rule, each of which has one color. */
+/** Returns the number of states of the rule, by counting the colors: each state has one. */
 const stateCount = () => state.about?.colors.dark.length ?? 2;
 
 /**
- * Returns the area that "Fit" shows: the cells, together with a map's box or a finite grid.
+ * Returns the area that "Fit" shows: the cells, together with a finite grid or, if a map of X and O marks is open, with
+ * the map's rectangle.
  * @returns {Area}
  */
 export function wholeArea() {
@@ -131,6 +133,7 @@ function highlightAction(kind, show) {
   return { run: () => (isOn() ? request("hideHighlights") : show()), isOn };
 }
 
+/** Highlights the *captured regions*: the groups of empty cells that live cells, or a map's walls, enclose. */
 export const showRegions = () => request("showRegions", { isDiagonal: input("diagonal").checked });
 
 /**
@@ -142,7 +145,7 @@ const GROUPS = {
     play: {
       text: "Play or pause",
       keys: ["Enter"],
-      // During a paste, Enter places the cells instead, but the button still plays.
+      // During a paste, Enter places the cells instead, but the button (an empty `key`) still plays.
       run: (key) => (key && state.paste ? edits.finishPaste() : request("playOrPause")),
     },
     next: {
@@ -162,6 +165,7 @@ const GROUPS = {
     reset: {
       text: "Reset",
       keys: ["R"],
+      // `first` is the generation at which the pattern was opened.
       run: () => request("goTo", { generation: state.status?.first }),
       isEnabled: isPattern,
     },

@@ -19,7 +19,7 @@ const SELECTION_FILL = `${SELECTION_COLOR}26`;
 /** The cell under the pen is outlined from this zoom on, where a cell is four pixels wide. */
 const MIN_ZOOM_FOR_PEN_OUTLINE = 2;
 
-/** After the camera has zoomed in very far, an old frame that is this many pixels wide or high shows nothing useful. */
+/** A frame is not painted if zooming in has stretched it to this many pixels a side, since it shows nothing useful. */
 const MAX_FRAME_SIDE_PIXELS = 1e6;
 
 /** Grid lines are shown when a cell is at least this many CSS pixels wide. */
@@ -89,6 +89,7 @@ export function paintCells(context, palette) {
     paintFrame(context, frame, palette);
     paintHalos(context, frame);
   }
+  // A stroke is the cells that the user drew in one drag. It is painted here until the server's frames include it.
   for (const stroke of state.strokes) {
     context.fillStyle = palette.css(stroke.state);
     for (const cell of stroke.cells.values()) {
@@ -101,7 +102,8 @@ export function paintCells(context, palette) {
   }
   const searchResult = status?.highlights?.found;
   const declaredBounds = about?.isMap ? about.box : null;
-  // The bounds that captured regions were found in also include any cells drawn outside the map's declared bounds.
+  // A map (a rectangle of X and O marks that does not run) is outlined. The box that was searched for its enclosed
+  // regions is preferred to its declared bounds, because that box also includes any cells drawn outside them.
   const mapBounds = searchResult && "box" in searchResult ? searchResult.box : declaredBounds;
   for (const area of [grid, parseArea(mapBounds)]) {
     if (area) {
@@ -131,6 +133,7 @@ function paintFrame(context, frame, palette, dx = 0n, dy = 0n) {
  * @param {Frame} frame
  */
 function paintHalos(context, frame) {
+  // `part` is the rectangle that the frame covers. Each of its pixels is 2^`level` cells a side.
   const { width, level } = frame.part;
   const [left, top] = pixelOf(frame.area());
   const framePixelSide = 2 ** (camera.zoom + level);

@@ -19,7 +19,7 @@ const PIXEL_BITS = 24;
 /** How many more fractional bits a pixel distance has than the camera's position. */
 const EXTRA_BITS = PIXEL_BITS - Number(FRACTION_BITS);
 
-/** The cell widths, in pixels, that zooming snaps to. Below one pixel a cell, it snaps to each power of two. */
+/** The cell widths, in pixels, that zooming snaps to. Further out, it snaps to widths of 1/2, 1/4 and so on. */
 const CELL_WIDTHS = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128];
 /** The zoom for the widest of `CELL_WIDTHS`. */
 const MAX_ZOOM = 7;
@@ -33,7 +33,7 @@ const FIT_FRACTION = 0.92;
 /** Fitting never makes a cell wider than this many CSS pixels. */
 const MAX_FIT_CELL_PIXELS = 24;
 
-/** `keepFitted` zooms in once the area would fit after more than this many doublings. */
+/** `keepFitted` zooms in if the area would still fit after zooming in by more than this many doublings. */
 const REFIT_DOUBLINGS = 1.5;
 
 /** The time constant of the zoom animation: in this time, the remaining distance shrinks by a factor of e. */
@@ -95,7 +95,8 @@ export function cellAt([column, row]) {
 export function pixelOf({ x, y }) {
   /** @type {(distanceFromMiddle: bigint, canvasSide: number) => number} */
   const alongAxis = (distanceFromMiddle, canvasSide) => {
-    // This is the first pixel whose middle is in the cell, as in `cellAt`. The extra 0.0001 absorbs rounding errors.
+    // Subtracting 0.5 and rounding up gives the first pixel whose middle is in the cell, as in `cellAt`. The extra
+    // 0.0001 absorbs rounding errors.
     const pixel = Math.ceil(distanceToPixels(distanceFromMiddle) + canvasSide / 2 - 0.5001);
     return Math.max(-MAX_PIXEL_COORDINATE, Math.min(MAX_PIXEL_COORDINATE, pixel));
   };
@@ -178,7 +179,7 @@ export function pan(right, down) {
 }
 
 /**
- * Clamps `zoom` to the allowed range.
+ * Clamps `zoom` to the allowed range. The server limits zooming out: a pixel is at most 2^`mostLevels` cells wide.
  * @param {number} zoom
  * @returns {number}
  */
@@ -194,7 +195,8 @@ function clampZoom(zoom) {
 function snapZoom(zoom, steps = 0) {
   const zooms = CELL_WIDTHS.map(Math.log2);
   const distances = zooms.map((standard) => Math.abs(standard - zoom));
-  // An index from 0 up refers to `zooms`. A negative index is itself the zoom, because those zooms are whole numbers.
+  // An index of 0 or more refers to `zooms`. A negative index is itself the zoom, because the standard zooms below 0
+  // are the whole numbers.
   const nearest = zoom < 0 ? Math.round(zoom) : distances.indexOf(Math.min(...distances));
   const index = nearest + steps;
   return clampZoom(index < 0 ? index : (zooms[index] ?? MAX_ZOOM));
@@ -236,7 +238,7 @@ export function animateZoomTo(zoom, anchor = stageMiddle()) {
 }
 
 /**
- * Starts an animated zoom by `steps` standard zooms in, or out if negative. With 0, it snaps to the nearest one.
+ * Starts an animated zoom: in by `steps` standard zooms, or out if negative. With 0, it snaps to the nearest one.
  * @param {number} steps
  */
 export function zoomSteps(steps, anchor = stageMiddle()) {

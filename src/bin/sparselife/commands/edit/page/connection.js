@@ -11,15 +11,15 @@ import { scheduleRedraw, state } from "./state.js";
  * The reply to a request. Each kind of request gets only some of these fields.
  * @typedef {object} Reply
  * @property {ArrayBuffer} attachment
- * @property {number} revision The first revision that includes the edit.
+ * @property {number} revision The first revision (version number of the server's cells) that includes the edit.
  * @property {string} generation
  * @property {string | null} area Where an edit placed cells, or the bounding box of pasted text or of the pattern.
  * @property {string} text
  * @property {string[]} warnings
  * @property {FrameHeader} frame
- * @property {boolean} setsRule
- * @property {string} x
- * @property {string} y
+ * @property {boolean} setsRule Whether pasting the text will replace the rule of the open pattern.
+ * @property {string} x A column that the user typed, such as `2^100`, converted to decimal.
+ * @property {string} y The same for a row.
  */
 
 /** @typedef {{status: Status, about?: About, frame?: FrameHeader, error?: string, attachment: ArrayBuffer}} Update */
@@ -28,7 +28,7 @@ import { scheduleRedraw, state } from "./state.js";
 const SLOW_REQUEST_MS = 500;
 const RECONNECT_DELAY_MS = 1000;
 const UNREACHABLE = "the program cannot be reached";
-/** Each message starts with the length of its header, in this many bytes. */
+/** Each message starts with the length of its JSON header, in this many bytes. */
 const LENGTH_BYTES = 4;
 const LITTLE_ENDIAN = true;
 
@@ -64,7 +64,8 @@ export function connect(onOpen, onUpdate) {
       if (pending) {
         pending.reject(new Error(header.error));
       } else {
-        // An error that matches no pending request is the server rejecting a `view` message.
+        // An error that matches no pending request is the server rejecting a `view` message, which says what part of
+        // the plane the page shows and is not a request.
         showNotice([header.error], { isError: true });
       }
     } else {
@@ -121,6 +122,7 @@ export function checkSize(size) {
  */
 export async function request(type, fields = {}, attachment = undefined) {
   checkSize(attachment?.length ?? 0);
+  // `pattern` is the ID of the open pattern, so that the server can refuse an edit if another has been opened since.
   const header = { ...fields, type, id: nextId++, pattern: state.about?.number };
   if (!send(header, attachment)) {
     throw new Error(UNREACHABLE);

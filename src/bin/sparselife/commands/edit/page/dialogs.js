@@ -3,7 +3,7 @@
 import { byId, element, setText, showText } from "./dom.js";
 import { scheduleRedraw, state } from "./state.js";
 
-/** A notice disappears after this time, plus `NOTICE_MS_PER_CHARACTER` for each character. An error does not. */
+/** A notice that is not an error disappears after this time, plus `NOTICE_MS_PER_CHARACTER` for each character. */
 const MIN_NOTICE_MS = 3000;
 const NOTICE_MS_PER_CHARACTER = 50;
 let noticeTimer = 0;
@@ -47,7 +47,7 @@ export async function runAction(action, { keepsNotice = false } = {}) {
     await action();
   } catch (error) {
     const text = error instanceof Error ? error.message : String(error);
-    // The server answers a cancelled request with this error, which is not the user's mistake.
+    // The server answers a cancelled request with the error "cancelled", which is shown as an ordinary notice.
     showNotice([text], { isError: text !== "cancelled" });
   }
   state.runningActions -= 1;

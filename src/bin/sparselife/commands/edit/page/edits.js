@@ -55,7 +55,7 @@ function selectPlacedArea(area) {
 
 /** @param {"undo" | "redo"} type */
 export function undoOrRedo(type) {
-  // The cells may move away from a selection that followed them, which would then cut through them.
+  // Drop a selection that followed an edit's cells. They may now move, and it would then hold only a part of them.
   if (state.selection === automaticSelection) {
     state.selection = null;
   }
@@ -75,7 +75,7 @@ function selection() {
 
 /**
  * Sends a finished stroke (the cells drawn in one drag) to the server. The page paints the stroke itself until the
- * server's cells reach `stroke.revision`, so after a failure, revision 0 removes it.
+ * server's revision counter reaches `stroke.revision`. After a failure, setting that to 0 stops the painting at once.
  * @param {Stroke} stroke
  */
 export async function finishStroke(stroke) {
@@ -91,7 +91,8 @@ export async function finishStroke(stroke) {
 }
 
 export async function selectAll() {
-  // The page's copy of the bounding box is out of date while the pattern is running or an edit is pending.
+  // The page's copy of the bounding box is out of date while the pattern is running or an edit is pending. The reply to
+  // "pause" has the current box as its `area`.
   const isKnown = state.status && !state.status.isBusy && isUpToDate();
   // Drop the old selection first, so that no action uses it while the reply is awaited.
   state.selection = null;
@@ -115,11 +116,12 @@ export function fill() {
  */
 export async function move(target, orientation = "identity") {
   const area = selection();
-  // Move the selection before the reply arrives, so that an immediate next key acts on the cells' new position.
+  // Move the selection before the reply arrives, so that a key pressed meanwhile acts on the cells' new position.
   selectPlacedArea(target);
   try {
     await request("move", { area: areaText(area), orientation, corner: cellText(target) });
   } catch (error) {
+    // Put the selection back, or drop it if it has changed again since the request was sent.
     state.selection = state.selection === target ? area : null;
     throw error;
   }
@@ -194,8 +196,8 @@ export async function cut() {
 }
 
 /**
- * Starts a paste: a preview of the cells in `text` follows the mouse until `finishPaste` places them. If the paste sets
- * the rule of an empty pattern, it is placed at once instead.
+ * Starts a paste: a preview of the cells in `text` follows the mouse until `finishPaste` places them. If the open
+ * pattern is empty and takes on the rule of the text, the cells are placed at once instead.
  * @param {Uint8Array} text
  * @param {string[]} turns The rotations and flips to apply, in order.
  */
@@ -226,6 +228,7 @@ export async function finishPaste() {
 
 /** Asks the server to analyze the selection, or else the whole pattern, and shows the result in the side panel. */
 export async function describe() {
+  // If there is a selection, `selection()` checks that it can be edited.
   const area = state.selection && selection();
   const { revision } = await request("pause");
   const { text } = await request("ask", { question: "describe", area: area && areaText(area) });

@@ -17,6 +17,7 @@ const PATTERN_FORMATS = {
   json: "JSON",
 };
 
+/** The download formats for a map: a rectangle of X and O marks, which the editor can open instead of a pattern. */
 const MAP_FORMATS = {
   txt: "Grid of X and O",
   json: "JSON, for vast maps",
@@ -57,9 +58,11 @@ export async function openNew() {
 /** Saves to the input file. If there is none, or if saving fails, offers a download instead. */
 export async function save() {
   const { savedGeneration, name } = state.status ?? {};
+  // `savedGeneration` is a string, so generation 0 passes this test. It is null if there is no file to save to.
   if (!savedGeneration) {
     return download();
   }
+  // `revision` identifies the paused cells. The server rejects the save if they have changed since.
   const { revision, generation } = await request("pause");
   const question =
     `${name} holds generation ${formatCount(savedGeneration)}. ` +
@@ -132,7 +135,9 @@ async function gif() {
   const zoom = Math.floor(camera.zoom - Math.log2(devicePixelRatio));
   const { attachment } = await request("ask", {
     question: "animate",
+    // The server accepts only 64-bit coordinates here. With null, it shows the whole pattern.
     view: isEditable(area) ? [areaText(area), zoom] : null,
+    // With null, the GIF covers one period.
     frames: Number(input("gif-frames").value) || null,
     step: `2^${Math.max(0, state.status?.speed ?? 0)}`,
     milliseconds: Number(input("gif-time").value),

@@ -13,8 +13,8 @@ import { contains } from "./geometry.js";
  */
 
 /**
- * `view` is what the page asked for, and `part` is the part of it that was drawn. `groups` counts the nonempty groups
- * of 32 pixels.
+ * `view` is what the page asked for, and `part` is the part of it that was drawn. The pixels of `part` are sent in
+ * groups of 32, and `groups` counts the nonempty ones.
  * @typedef {{view: View, part: View, groups: number}} FrameHeader
  */
 
@@ -24,7 +24,7 @@ const SHADES = 16;
 const ALIVE_CODE = 2 * SHADES - 1;
 const FIRST_LAYER_CODE = 256 * SHADES;
 
-/** The color of each highlight layer: six for regions, and then one for matches. */
+/** The color of each highlight layer: six for captured (enclosed) regions, and then one for search matches. */
 const LAYER_COLORS = [0xf28e5c, 0x4fc3a1, 0x62a8f0, 0xf2c94c, 0xc08ce8, 0xee6f8e, 0xff8a3d];
 const MATCH_CODE = FIRST_LAYER_CODE + 6;
 
@@ -34,7 +34,7 @@ const OPAQUE = 255;
 /** If matches cover more pixels than this, they get no halos (glows around them) and stand out only by their color. */
 const MAX_HALOS = 20_000;
 
-/** The colors for all two-state rules and for maps. `xMark` replaces `cell` in a map. */
+/** The colors for all two-state rules. In a map (a rectangle of X and O marks), `xMark` replaces `cell`. */
 const TWO_STATE_COLORS = {
   dark: { empty: 0x121720, cell: 0x7fe7c4, xMark: 0x8793a8 },
   light: { empty: 0xffffff, cell: 0x0b2f4f, xMark: 0x333e52 },
@@ -181,7 +181,7 @@ export class Frame {
   }
 
   /**
-   * Draws the frame, scaled to fill a pixel box.
+   * Draws the frame, scaled to fill `box`, which is `[left, top, width, height]` in canvas pixels.
    * @param {CanvasRenderingContext2D} context
    * @param {Palette} palette
    * @param {[number, number, number, number]} box
@@ -214,6 +214,7 @@ export class Frame {
     const matches = [];
     this.forEachPixel((index, code) => {
       pixels[index] = colors[code];
+      // Collecting one match more than the limit is enough to detect, below, that there are too many.
       if (code === MATCH_CODE && matches.length <= MAX_HALOS) {
         matches.push(index);
       }

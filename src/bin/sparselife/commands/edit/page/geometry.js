@@ -93,7 +93,7 @@ export function line(from, to) {
 }
 
 /**
- * Returns whether the server can edit `area`, which requires 64-bit coordinates.
+ * Returns whether the server can edit `area`. Its coordinates must fit in an `i64`, and its sides in a `u64`.
  * @param {Area} area
  * @returns {boolean}
  */

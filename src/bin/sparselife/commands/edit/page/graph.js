@@ -26,9 +26,10 @@ export function paintGraph(samples) {
   const populations = samples.map(([, population]) => population);
   const minPopulation = Math.min(...populations);
   const maxPopulation = Math.max(...populations);
-  // Use log scales if half of the samples lie in the first fiftieth of the range, as when the steps have been doubling.
+  // Use log scales if there are more than a few samples and half of them lie in the first fiftieth of the generations,
+  // as happens when each step of play is twice as long as the one before.
   const isLogarithmic = samples.length > 8 && middleGeneration - firstGeneration < generationRange / 50;
-  /** @type {(value: number, range: number) => number} A position on an axis, from 0 to 1. It is 0 if `range` is. */
+  /** @type {(value: number, range: number) => number} A position on an axis, from 0 to 1, or 0 for an empty range. */
   const fraction = (value, range) => (isLogarithmic ? Math.log1p(value) / Math.log1p(range) : value / range) || 0;
 
   const context = contextOf(graph);

@@ -19,7 +19,7 @@ import { isUpToDate, scheduleRedraw, setDrawFunction, state } from "./state.js";
 /** @import { Update } from "./connection.js" */
 /** @import { About, Theme } from "./state.js" */
 
-/** The `sessionStorage` keys that preserve the view, and the number of the last notice shown, across a reload. */
+/** The `sessionStorage` keys that preserve the view, and the ID of the last notice shown, across a reload. */
 const VIEW_KEY = `${location.pathname}view`;
 const NOTICE_KEY = `${location.pathname}notice`;
 
@@ -48,7 +48,7 @@ function applyUpdate({ status, about, frame, error, attachment }) {
     startPattern(about);
   }
   if (about && about.rule !== previous.about?.rule) {
-    // There is one color for each state.
+    // Each theme has one color for each state. The pen is the state to draw in, and is reset if it is 0 or too high.
     const stateCount = about.colors.dark.length;
     if (state.pen >= stateCount || state.pen === 0) {
       state.pen = 1;
@@ -90,7 +90,8 @@ async function askAboutEdits(goal) {
   const text = `This undoes the edits made after generation ${formatCount(goal)}. Redo brings them back, until you edit again.`;
   const mayUndoEdits = await confirm("Go back past your edits?", text, "Go back");
   if (state.status?.heldGoal === goal) {
-    // Clear the goal here, because the same goal may need confirming again before an update has cleared it.
+    // Clear the goal without waiting for an update. Otherwise, if the next update asked about the same goal again,
+    // `applyUpdate` would see no change and would not ask the user.
     state.status.heldGoal = null;
     runAction(() => request("answer", { mayUndoEdits }));
   }
@@ -103,6 +104,7 @@ async function askAboutEdits(goal) {
 function startPattern(about) {
   cancelDrag();
   Object.assign(state, { selection: null, paste: null, strokes: [], frame: null });
+  // A map is a rectangle of X and O marks that is edited like a pattern, with a live cell for each X.
   document.body.classList.toggle("map", about.isMap);
   const saved = JSON.parse(sessionStorage.getItem(VIEW_KEY) ?? "null");
   if (saved?.pattern === about.number) {
@@ -178,7 +180,7 @@ function resize(entry) {
   draw(performance.now());
 }
 
-/** Connects the rule field, the speed slider and the checkbox for diagonal regions. */
+/** Adds listeners to the rule field, the speed slider and the checkbox that connects regions diagonally. */
 function listenToForms() {
   byId("rule-form").addEventListener("submit", (event) => {
     event.preventDefault();

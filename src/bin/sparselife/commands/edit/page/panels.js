@@ -13,7 +13,8 @@ import { scheduleRedraw, state } from "./state.js";
 /** @import { About, Status } from "./state.js" */
 
 /**
- * The steps per second at speed 0 and above, if the pattern runs fast enough. It matches `STEP_INTERVAL` in `mod.rs`.
+ * The steps per second during play when `Status.speed` is 0 or more, if the server can compute them that fast. It must
+ * match `STEP_INTERVAL` in `../mod.rs`.
  */
 const STEPS_PER_SECOND = 64;
 
@@ -37,6 +38,7 @@ let graphDrawnAt = -GRAPH_INTERVAL_MS;
  */
 export function showAbout(about, palette) {
   document.documentElement.dataset.theme = state.theme;
+  // A map is a rectangle of X and O marks that is edited like a pattern, with a live cell for each X.
   document.body.classList.toggle("map", about.isMap);
   input("rule").value = about.rule;
   setText("population-name", about.isMap ? "Cells of X" : "Population");
@@ -80,6 +82,7 @@ export function showStatus(status, time) {
     byId(name).title = status[name];
   }
   const { speed } = status;
+  // A positive `speed` makes each step 2^speed generations long, and a negative one makes single steps less frequent.
   setText("speed-text", speed > 0 ? `steps of ${powerOfTwo(speed)}` : `${STEPS_PER_SECOND * 2 ** speed} a second`);
   // Leave the slider alone while the user is dragging it.
   if (!input("speed").matches(":active")) {
@@ -106,7 +109,8 @@ export function showStatus(status, time) {
 }
 
 /**
- * Shows the counts of the highlighted matches or regions.
+ * Shows the counts of the highlighted matches, or of the highlighted regions. For regions, the empty cells are counted
+ * too: they are "captured" if live cells enclose them, and otherwise "open".
  * @param {Status} status
  */
 function showHighlights({ highlights, isPlaying }) {
@@ -138,7 +142,8 @@ function showProgress({ progress, generation }) {
     return;
   }
   const [current, reached, goal] = [generation, progress.reached, progress.goal].map(BigInt);
-  // Going back runs forward again from an earlier point, so its progress is measured from the first generation.
+  // To go back, the server runs forward from an earlier generation. The bar then starts at `first`, the generation at
+  // which the pattern was opened.
   const start = goal > current ? current : BigInt(state.status?.first ?? 0);
   // Bigint division has no fractions, so compute the progress in thousandths.
   bar.value = goal > start ? Number((1000n * (reached - start)) / (goal - start)) / 1000 : 0;

@@ -10,7 +10,7 @@ import { scheduleRedraw, state } from "./state.js";
 /** @import { Area } from "./geometry.js" */
 /** @import { Stroke } from "./state.js" */
 
-/** @typedef {[number, number]} Pixel */
+/** @typedef {[number, number]} Pixel A column and a row of the window, in device pixels. */
 /**
  * A drag in progress. `move` is called for each position of the pointer, and `end` when the button is released.
  * @typedef {{move: (pixel: Pixel) => void, end: () => unknown}} Drag
@@ -71,15 +71,16 @@ function panning(start) {
 }
 
 /**
- * Returns a drag that draws with the pen. If it starts on a cell that is already in the pen's state, it erases instead.
+ * Returns a drag that sets cells to `state.pen`. If the first cell already has that value, the drag erases instead.
  * @param {Pixel} start
  * @returns {Drag}
  */
 function drawing(start) {
   let last = requireEditable(areaOfCell(cellAt(start)));
-  // An earlier stroke that the server has not confirmed yet is more recent than the frame.
+  // Check the unconfirmed strokes first, because the frame (the server's image of the cells) may not include them yet.
   const pendingStroke = state.strokes.findLast((stroke) => stroke.cells.has(cellText(last)));
   const startState = pendingStroke?.state ?? state.frame?.stateAt(last);
+  // The page paints a stroke itself until the server reaches its `revision`, which is not known until the drag ends.
   /** @type {Stroke} */
   const stroke = { cells: new Map(), state: startState === state.pen ? 0 : state.pen, revision: Infinity };
   state.strokes.push(stroke);
@@ -179,6 +180,7 @@ function press(event) {
     drag = grabbed ? moving(pixel, grabbed) : selecting(pixel);
   }
   drag.move(pixel);
+  // Stop the camera from following the pattern during the drag.
   state.keepsFitted = false;
   return state.status?.isPlaying ? request("pause") : undefined;
 }
@@ -200,7 +202,9 @@ function release() {
 function handleWheel(event) {
   event.preventDefault();
   const pixel = pixelOfEvent(event);
+  // `wheelDeltaY` is nonstandard. If it is missing, the default is a value that does not count as a notch.
   const { deltaX, deltaY, wheelDeltaY = 1, timeStamp } = event;
+  // `wheelDeltaY` is rounded, so it may be off by one before it is scaled.
   const isOneNotch = [1, devicePixelRatio].some(
     (scale) => Math.abs(Math.abs(wheelDeltaY) * scale - NOTCH_WHEEL_DELTA) <= scale,
   );

@@ -22,13 +22,14 @@
  * frequent.
  * @property {boolean} isDoubling Whether the step length doubles after each step of play.
  * @property {string | null} heldGoal A generation that the server will go back to if the user agrees to undo edits.
- * @property {{reached: string | null, goal: string | null} | null} progress The generations of a slow operation.
+ * @property {{reached: string | null, goal: string | null} | null} progress During a slow operation, the generation
+ * that it has reached and the one that it is going to.
  * @property {boolean} isUnsaved
  * @property {boolean} canUndo
  * @property {boolean} canRedo
  * @property {string | null} name The name of the file.
  * @property {string | null} savedGeneration The generation in the input file, or null if there is no file to save to.
- * @property {{text: string, isError: boolean, number: number}} notice The latest message. Each has a new `number`.
+ * @property {{text: string, isError: boolean, number: number}} notice The latest message, whose ID is `number`.
  * @property {[number, number][]} curve Pairs of a generation and its population, for the graph.
  * @property {Highlights | null} highlights
  */
@@ -38,8 +39,10 @@
  * for the current cells is ready.
  * @typedef {object} Highlights
  * @property {"matches" | "regions"} kind
- * @property {boolean} [isDiagonal]
- * @property {{error: string} | {count: string, captured?: string, open?: string, box?: string} | null} found
+ * @property {boolean} [isDiagonal] Whether regions also connect through the corners of cells.
+ * @property {{error: string} | {count: string, captured?: string, open?: string, box?: string} | null} found `count` is
+ * the number of matches or regions. For regions, `captured` and `open` count the empty cells that are and are not
+ * enclosed, within the area `box`.
  */
 
 /**
@@ -62,13 +65,13 @@
 /** @typedef {"draw" | "select" | "pan"} Tool */
 
 /**
- * The cells drawn in one drag. The page paints them itself until the server's status reaches `revision`, the first
- * revision that includes them.
+ * The cells drawn in one drag, keyed by `X,Y`, and the cell state that they were given. The page paints them itself
+ * until the server's status reaches `revision`, the first revision that includes them.
  * @typedef {{cells: Map<string, Cell>, state: number, revision: number}} Stroke
  */
 
 /**
- * Pasted text that has not been placed yet, with the rotations and flips applied to it, and its preview.
+ * Pasted text that has not been placed yet, the rotations and flips to apply to its cells, and their preview.
  * @typedef {{text: Uint8Array, turns: string[], area: Area, picture: Frame}} Paste
  */
 
@@ -93,7 +96,7 @@ export const state = {
   isOffline: false,
   /** The number of user actions that have not finished. */
   runningActions: 0,
-  /** The revision in the latest reply that had one. */
+  /** The latest `Status.revision` that the server has named in a reply to a request. */
   repliedRevision: 0,
   /** The number of requests that await a reply. */
   openRequests: 0,
@@ -101,7 +104,7 @@ export const state = {
   slowRequests: 0,
   theme: initialTheme(),
   tool: /** @type {Tool} */ ("draw"),
-  /** The state that drawing gives to cells. */
+  /** The cell state that drawing gives to cells. */
   pen: 1,
   showsGridLines: true,
   showsPanel: innerWidth > NARROW_WINDOW_PIXELS,
