@@ -25,8 +25,8 @@ def describe(
     """Classifies the pattern, by trying `identify`, `settle` and `growth` as needed.
 
     It runs at most `max_generations` generations. The default is 100,000, or fewer for a large
-    pattern. If it gives up, it raises nothing, and the result's `kind` is "undecided". `settle`
-    explains `max_growth` and `timeout`.
+    pattern. If it gives up there, or once the pattern has gained `max_growth` cells (as in
+    `settle`), the result's `kind` is "undecided". It raises `TimeoutError` after `timeout` seconds.
 
     >>> glider = describe(Pattern("bo$2bo$3o!"))
     >>> glider.kind, glider.period, glider.mod, glider.heat

@@ -165,7 +165,8 @@ class Description:
         with birth on zero neighbors (B0).
 
     A gun or a puffer has `since` and `sources`, as a `Growth` does. If there is only one source,
-    `period`, `dx`, `dy`, `speed` and `emits` describe that source.
+    `period`, `dx`, `dy`, `speed` and `emits` describe that source. The `kind` is "puffer" if any
+    source moves, so a rake counts as a puffer.
 
     A pattern that settles has a `lifespan`, and a `census` that counts its objects by apgcode. If
     the ash is not divided into objects, as on a finite grid, `census` is None and `becomes`

@@ -143,6 +143,7 @@ impl Analyzer {
         py: Python<'_>,
         patterns: Vec<Py<Pattern>>,
     ) -> Result<Vec<Option<AshTuple>>> {
+        // `run_batch` may stop the job and call it again, so it skips the patterns that are done.
         let outcomes = run_batch(py, self.timeout, |done_count, budget| {
             let rest = patterns[done_count..].iter().map(|pattern| &pattern.get().value);
             self.analyzer.clone().budget(budget).settle_all(rest)
@@ -182,6 +183,7 @@ impl Analyzer {
         ))
     }
 
+    /// Splits `pattern` into parts. Cells at most `reach` apart in both x and y are in one part.
     fn components(&self, py: Python<'_>, pattern: &Pattern, reach: u64) -> Result<Vec<Pattern>> {
         let parts = self.run(py, |analyzer| analyzer.components(&pattern.value, reach))?;
         Ok(parts.into_iter().map(Pattern::from).collect())

@@ -1,6 +1,7 @@
 //! Exposes censuses, the soup searches that add to them, and the file that a search saves to.
 //!
 //! A soup is a numbered random pattern, and a census counts the objects that soups settle into.
+//! Each kind of object is identified by its apgcode, a short string such as `xs4_33` for the block.
 //! `_search.py` splits a search into shards, which are ranges of soups that can run separately.
 
 use std::ops::Range;
@@ -155,6 +156,7 @@ impl Census {
         self.0.entries().map(|entry| (entry.apgcode(), entry.samples())).collect()
     }
 
+    /// Returns the numbers of the soups that were not proved to settle or to grow linearly.
     fn undecided(&self) -> Vec<u64> {
         self.0.undecided().collect()
     }

@@ -135,7 +135,9 @@ impl Analyzer {
     /// See [`identify`](super::identify()) for an example.
     ///
     /// # Errors
-    /// If the grid is an endless strip, a limit is passed, or the budget runs out.
+    /// If the grid is an endless strip, a [size limit](Self::limits) is exceeded, or the budget
+    /// runs out. Reaching the generation or growth limit is not an error: it gives
+    /// [`Identity::Undecided`].
     pub fn identify(&self, pattern: &Pattern) -> Result<Identity> {
         reject_strip(&pattern.rule(), "identified")?;
         identify::identify(&self.settings.started(), &pattern.without_markings("identified")?)
@@ -224,8 +226,9 @@ impl Analyzer {
     /// See [`Ash`] for an example.
     ///
     /// # Errors
-    /// If the grid is an endless strip, the pattern is more than 2^60 cells across, a limit is
-    /// passed, or the budget runs out.
+    /// If the grid is an endless strip, the pattern is more than 2^60 cells across, a [size
+    /// limit](Self::limits) is exceeded, or the budget runs out. Reaching the generation or growth
+    /// limit is not an error: it gives [`Outcome::Undecided`].
     pub fn settle(&self, pattern: &Pattern) -> Result<Outcome> {
         reject_strip(&pattern.rule(), "settled")?;
         let settings = self.settings.started();

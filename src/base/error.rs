@@ -59,8 +59,9 @@ pub enum ErrorKind {
 pub enum Remedy {
     /// Choose a [`Reading`](crate::Reading), which says how to interpret an ambiguous file.
     Reading,
-    /// Specify the two characters that a map for region capture uses in place of `X` and `O`, as
-    /// [`Map::read_with_marks`](crate::capture::Map::read_with_marks) does.
+    /// Say which two characters or colors stand for walls and for open ground in the file of a
+    /// [`Map`](crate::capture::Map). For characters, use
+    /// [`Map::read_with_marks`](crate::capture::Map::read_with_marks).
     Marks,
     /// Give the [`Reader`](crate::Reader) the folder that contains the rule's file.
     RuleFolder,

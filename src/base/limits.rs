@@ -40,8 +40,8 @@ pub enum Limit {
     /// Pixels of a picture, or of all the frames of an animation.
     /// By default 2^28.
     Pixels,
-    /// Transitions of a rule table, after its bound variables are expanded into all their values.
-    /// By default 2^18.
+    /// Transitions of a rule table. A line that uses a variable more than once counts as one
+    /// transition for each combination of values of its repeated variables. By default 2^18.
     Transitions,
     /// Bytes of memory for a rule table while it is being compiled. During a run the table also
     /// counts against the [memory cap](crate::Budget::memory), so this limit should be no higher

@@ -11,9 +11,10 @@
 //! 2. From a seed, whose hash fills each row of a soup from right to left.
 //! 3. From the user's own patterns.
 //!
-//! Version 2 is only for rules that may differ from their mirror image. Most rules use version 1,
-//! so release 1 of this crate can still read their files. That release rejects the other versions,
-//! which it would misread.
+//! The two directions give soups that are mirror images, and under most rules those leave the same
+//! objects. Such rules use version 1, so release 1 of this crate can still read their files. A rule
+//! that may treat left and right differently uses version 2, whose soups match those of the search
+//! program apgsearch. Release 1 rejects versions 2 and 3, which it would misread.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -134,8 +135,9 @@ impl Contents {
             PATTERNS_VERSION => Census::of_patterns(self.rule.parse()?, self.seed)?,
             _ => Census::new(self.rule.parse()?, self.symmetry.parse()?, self.seed)?,
         };
-        // Release 1 filled rows from left to right under every rule. If the census has run no soups
-        // yet, it can keep the order that suits its rule.
+        // The constructor chose the bit order from the rule, but the soups in a version 1 file were
+        // filled from left to right, as release 1 did under every rule. Restore that order, unless
+        // the file records no soups.
         if version == LEFT_TO_RIGHT_VERSION && !self.ranges.is_empty() {
             census.spec.order = BitOrder::LeftToRight;
         }

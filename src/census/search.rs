@@ -278,12 +278,14 @@ fn take_chunk(
 }
 
 /// Returns the analysis settings for a worker. Their limits are high enough that `settle` can
-/// finish on any soup that a worker has already proved to settle.
+/// finish on any soup that a worker has already proved to settle. The collector relies on that when
+/// it calls `settle` to measure a soup's exact lifespan.
 fn worker_settings(budget: Budget) -> AnalysisSettings {
     let defaults = AnalysisSettings::new();
     let engines = defaults.engines.clone().engine(Engine::Tiles).threads(1);
     AnalysisSettings {
         generations: MAX_ANALYSIS_GENERATIONS,
+        // This is the most cells that a pattern may gain during an analysis.
         growth: 2 * MAX_POPULATION,
         budget,
         engines,

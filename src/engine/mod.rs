@@ -14,6 +14,8 @@
 //! | `recurrence` | Recognizing a spaceship or an oscillator |
 //! | `slab`, `threads`, `pool` | Bulk memory and threads |
 //!
+//! A *tile* is a small square of cells. A tile engine cuts the plane into tiles.
+//!
 //! StreamLife is built on HashLife, and `states` supplies the kinds of leaf with which HashLife
 //! runs rules of more than two states. No other engine depends on another.
 
@@ -117,8 +119,8 @@ pub(crate) trait Stepper: Send + Sync {
         self.bounds()
     }
 
-    /// Returns a snapshot of all cells, or of those `within` a rectangle. A quadtree of states may
-    /// also include cells outside the rectangle.
+    /// Returns a snapshot of all cells, or of those `within` a rectangle. If the result is a
+    /// [`CellTree::States`], it may also include cells outside the rectangle.
     fn to_tree(&self, within: Option<Rect>, meter: &Meter<'_>) -> Result<CellTree>;
 
     /// Returns a view of the engine's own storage, if a renderer can read it directly.

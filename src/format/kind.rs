@@ -47,7 +47,8 @@ pub enum Format {
     /// An array of rows of 0 and 1: `.array`. It holds the same cells as [`Csv`](Self::Csv). It is
     /// written as JSON, and can also be read in the syntax of Python, Java and C++.
     Array,
-    /// David Bell's plaintext with counts. Read only.
+    /// David Bell's variant of plaintext, in which a count repeats a cell, so `3O` means `OOO`.
+    /// Read only.
     Dblife,
 }
 

@@ -14,7 +14,8 @@ const GOLLY_MAX_GRID_CELLS: u64 = 1_000_000_000;
 const GOLLY_MAX_ROW_CELLS: u128 = 19_999;
 
 /// Returns a message that says how another program would misread `document` in `format`, if one
-/// would. `cell_box` is the box that is written.
+/// would. `cell_box` is the rectangle of cells that the file covers. It is `None` for macrocell and
+/// JSON, and may be `None` for an empty pattern.
 pub(super) fn misread_warning(
     document: &Document,
     format: Format,

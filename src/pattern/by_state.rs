@@ -209,8 +209,9 @@ impl Pattern {
         }
     }
 
-    /// Returns the tree of the cells that are not in state 0. Two of its leaves may be equal, so it
-    /// is not canonical: it can be traversed, but not compared with other trees.
+    /// Returns the tree of the cells that are not in state 0. It may store the same leaf twice, for
+    /// blocks that have the same occupied cells in different states. Equal sets of cells can
+    /// therefore give unequal trees, so do not compare it with other trees.
     pub(crate) fn occupied(&self) -> &Tree {
         self.states.as_ref().map_or(&self.live, |states| states.shape())
     }

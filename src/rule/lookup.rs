@@ -136,8 +136,9 @@ impl RuleString {
         table::first_unused(embedded, self.name())
     }
 
-    /// Returns whether the string is a History or Super rule, even one that cannot run, such as one
-    /// with B0.
+    /// Returns whether the string is a History or Super rule, such as `LifeHistory`: a two-state
+    /// *base rule* with extra states that mark cells. This includes one that cannot run, such as
+    /// one with B0 (birth with no neighbors).
     pub(crate) fn is_marked(&self) -> bool {
         matches!(notation::parse(self.name()), Ok(Family::Marked { .. }))
     }
@@ -146,9 +147,9 @@ impl RuleString {
     fn on_grid(&self, rule: Rule) -> Result<Rule> {
         let grid = match &rule.family {
             Family::Range(range) => match self.text.split_once(':') {
-                // `:T0,0` has been parsed as the unbounded plane. A range rule (Larger than Life or
-                // HROT) raises sides of 0 to its minimum, as Golly does, so here the torus must be
-                // restored.
+                // As in Golly, a range rule (Larger than Life or HROT) enlarges a grid that is too
+                // small for it, even one with sides of 0. So `:T0,0`, which was parsed as the
+                // unbounded plane, here means the smallest torus that the rule allows.
                 Some((_, suffix)) if !self.grid.is_bounded() && suffix.contains(['T', 't']) => {
                     range.enlarged(Grid {
                         topology: Topology::Torus { top_shift: 0, side_shift: 0 },
@@ -169,8 +170,8 @@ impl Rule {
     /// pattern opens with this rule again.
     ///
     /// A built-in rule is saved by name alone, unless a rule file in `folder` would override that
-    /// name. In that case its table is saved too or, for History and Super, its base rule is
-    /// written in notation.
+    /// name. In that case its table is saved too. A History or Super rule has no table, so its name
+    /// is replaced by its notation: `LifeHistory` becomes `B3/S23History`.
     pub(crate) fn as_saved_in(&self, folder: Option<&Path>) -> (String, Option<&str>) {
         let text = self.to_string();
         let (name, grid) = text.split_at(text.find(':').unwrap_or(text.len()));
@@ -328,9 +329,9 @@ impl<'a> RuleLookup<'a> {
         if !written.is_name() {
             return Ok(None);
         }
-        // Ignore a table that behaves like the built-in rule of the same name. Golly's folder has
-        // such tables for Life and LifeHistory, and using them would embed them in every saved
-        // file.
+        // Ignore a table that behaves like the rule that `notation::parse` gives for its name.
+        // Golly's folder has such tables for Life and LifeHistory, and using them would embed them
+        // in every saved file.
         Ok(self.external_table(name)?.filter(|rule| !matches_notation(rule)))
     }
 

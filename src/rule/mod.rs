@@ -13,7 +13,7 @@
 //! | Larger than Life, and HROT (its extension with lists of counts) | [`range`] |
 //! | Golly's rule tables and trees | [`table`] |
 //!
-//! Generations rules add states through which a dead cell decays. History and Super rules add
+//! Generations rules add states through which a dying cell decays. History and Super rules add
 //! states, called *markings*, that annotate a two-state pattern, for example with where it has
 //! been.
 //!
@@ -441,7 +441,8 @@ impl Rule {
         matches!(self.family, Family::Marked { .. })
     }
 
-    /// Returns whether a cell in `state` counts as alive.
+    /// Returns whether a cell in `state` counts as alive. Under History and Super, the odd states
+    /// do. Under other rules, every state but 0 does, including the decaying states of Generations.
     pub(crate) fn is_alive(&self, state: State) -> bool {
         if self.is_marked() { state % 2 == 1 } else { state != 0 }
     }
@@ -495,14 +496,15 @@ impl Rule {
         self.table().map(GollyTable::text).filter(|text| !lookup::is_built_in(text))
     }
 
-    /// Fails if a file with this rule could not be read back. [`without_grid`](Self::without_grid)
-    /// can produce such a rule, because it does no checks.
+    /// Fails if a file with this rule could not be read back. Larger than Life with B0 and more
+    /// than two states can be read only on a finite grid, and [`without_grid`](Self::without_grid)
+    /// removes that grid without checking.
     pub(crate) fn require_readable(&self) -> Result<()> {
         self.clone().validated().map(drop)
     }
 
     /// Fails for Larger than Life with B0 and more than two states. Patterns with such a rule can
-    /// be opened, but not run.
+    /// be opened if their grid is finite, but never run.
     pub(crate) fn require_runnable(&self) -> Result<()> {
         let Family::Range(range) = &self.family else { return Ok(()) };
         range
@@ -551,6 +553,7 @@ impl Rule {
             ),
             Family::Marked { base, neighbors, .. } => {
                 let lives = base.table().next_state(live_bits(around, |cell| cell % 2 == 1));
+                // One function serves History and Super, which agree on the states that they share.
                 Marking::next_state(around, *neighbors, lives)
             }
             Family::Range(range) => range.next_state_3x3(around),

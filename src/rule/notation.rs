@@ -1,4 +1,6 @@
-//! Parses and prints the part of a rule string before the grid, for every family but rule tables.
+//! Parses and prints a rule string without its *grid*, the optional suffix (such as `:T100,80`)
+//! that gives the size and shape of the universe. Rule tables are not parsed here, and are printed
+//! as their names.
 //!
 //! | Notation | Examples | Parser |
 //! |---|---|---|

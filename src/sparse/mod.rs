@@ -107,8 +107,8 @@ impl SparseBoard {
     /// Advances by one generation.
     ///
     /// # Errors
-    /// If a cell would be born beyond `i64`, a cell was inserted outside the rule's bounded grid,
-    /// or memory runs out. The board is then unchanged.
+    /// If the rule is not two-state, a cell would be born beyond `i64`, a cell was inserted outside
+    /// the rule's bounded grid, or memory runs out. The board is then unchanged.
     pub fn step(&mut self) -> Result<()> {
         self.advance(1)
     }

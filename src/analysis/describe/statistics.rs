@@ -66,8 +66,9 @@ struct CellCounts {
 }
 
 impl Statistics {
-    /// Returns the *mod*: the first generation at which the cells are back in any orientation under
-    /// which the rule is symmetric. It divides the period.
+    /// Returns the *mod*: the first generation at which the object has its starting shape again,
+    /// possibly rotated or reflected. Only rotations and reflections that are symmetries of the
+    /// rule count. The mod divides the period.
     ///
     /// It is `None` under a rule table and on a grid of triangles. On a finite grid it is `None`
     /// unless the rule is two-state and the object would evolve in the same way on the plane.
@@ -116,15 +117,16 @@ impl Statistics {
     /// Returns the isotropic rules without B0 that have the fewest and the most transitions, among
     /// those under which the object has the same phases.
     ///
-    /// It is `None` whenever the [mod](Self::mod_period) is, if the object's own rule has B0 or is
-    /// not two-state, and if no isotropic rule gives the same phases.
+    /// It is `None` whenever the [mod](Self::mod_period) is. It is also `None` if the object's own
+    /// rule has B0 or is not two-state, or if no isotropic rule gives the same phases.
     pub fn rule_range(&self) -> Option<(&Rule, &Rule)> {
         self.rule_range.as_deref().map(|(least, greatest)| (least, greatest))
     }
 
-    /// Measures `object` by running its phase `start` for one period. Returns `None` if the phases
-    /// have more than `max_cells` cells in all, or the pattern is too wide for a list of its cells'
-    /// coordinates.
+    /// Measures `object` by running its phase `start` for one period. Returns `None` if the pattern
+    /// is too wide for a list of its cells' coordinates, or if the phases cost more than
+    /// `max_cells` in all. A phase costs its population plus [`CELLS_PER_SNAPSHOT`]. The total is
+    /// first estimated from `start`, and then counted during the run.
     pub(super) fn measure(
         settings: &AnalysisSettings,
         start: &Pattern,

@@ -1,4 +1,6 @@
-//! Guesses the gun, puffer or rake that accounts for an active region of a pattern.
+//! Guesses the gun, puffer or rake that accounts for an active region of a pattern. All three emit
+//! objects forever: a gun stays in place, a puffer moves and leaves debris, and a rake moves and
+//! emits ships.
 //!
 //! An *active region* is a cluster of cells that are not still lifes, oscillators or ships (see
 //! [`super::regions`]). The guess is an *emitter*, which has two parts:
@@ -29,8 +31,8 @@ pub(crate) struct Emitter {
 }
 
 impl Emitter {
-    /// Runs an active region and the objects near it, without the rest of the pattern, until they
-    /// all reappear. Removes the objects of the body and of its streams from `objects`.
+    /// Runs an active region and the objects near it, without the rest of the pattern, until the
+    /// body reappears. Removes the objects of the body and of its streams from `objects`.
     ///
     /// Returns `None` if the cells die, do not reappear within `max_period` generations, or use up
     /// the quota of cells to step.

@@ -293,6 +293,7 @@ impl PeriodSearch<'_> {
     /// Builds the answer from a `phase` that repeats after `multiple` generations. Returns `None`
     /// if the pattern's first repeat comes after the generation limit.
     fn identity_from(&self, phase: &Pattern, multiple: u64) -> Result<Option<Identity>> {
+        // The round has already confirmed that `phase` repeats, so a least period is always found.
         let Some(least) = self.settings.least_period(phase, multiple)? else { return Ok(None) };
         let generations = self.cycle_start(least.period, self.elapsed(phase.generation()))?;
         // A death is known at once, but a cycle only when it has come around.

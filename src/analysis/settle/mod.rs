@@ -52,6 +52,8 @@ pub(crate) fn settle(settings: &AnalysisSettings, pattern: &Pattern) -> Result<O
     if pattern.rule().is_finite() {
         return settle_on_finite_grid(settings, pattern);
     }
+    // A pattern far from the origin is moved there and settled, and then its ash is moved back.
+    // `bounds` is its original bounding box. The word "settled" goes into an error message.
     let Some((moved, bounds)) = settings.moved_near_origin(pattern, "settled")? else {
         return settle_on_plane(settings, pattern);
     };
@@ -131,7 +133,7 @@ fn settle_on_plane(settings: &AnalysisSettings, start: &Pattern) -> Result<Outco
             let min_quota =
                 SEARCH_GENERATIONS * (population.min(MAX_SMALL_POPULATION) + QUOTA_PADDING_CELLS);
             // The longer a pattern has run without growing, the more a long period is worth
-            // seeking, so this quota grows with the square of the time.
+            // seeking, so this quota grows with the square of `generations_run`.
             let long_run_quota = if history.is_growing() {
                 0
             } else {
@@ -154,8 +156,9 @@ fn settle_on_plane(settings: &AnalysisSettings, start: &Pattern) -> Result<Outco
                 }
                 Some(ProvedScene { scene, until: Some(until) }) => {
                     // A slow puffer (a moving pattern that leaves objects behind) looks like a
-                    // scene between two emissions. Requiring ever longer skips keeps the run from
-                    // skipping from each emission to the next.
+                    // scene between two emissions. Skipping from each emission to the next would
+                    // add little to `generations_run`, and so put off the user's limit on it. The
+                    // shortest allowed skip therefore grows as the run goes on.
                     let is_worth_skipping =
                         until - time >= MIN_SKIP_GENERATIONS.max(generations_run as Time / 8);
                     if is_worth_skipping && !is_last {

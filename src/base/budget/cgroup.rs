@@ -34,7 +34,8 @@ pub(super) fn memory_limit(read: &dyn Fn(&Path) -> Option<String>) -> Option<u64
         for ancestor in relative_path.unwrap_or("".as_ref()).ancestors() {
             let folder = mount.mount_point.join(ancestor);
             let texts = LIMIT_FILES.iter().filter_map(|file| read(&folder.join(file)));
-            // A file that sets no limit holds "max", which does not parse.
+            // A file that sets no limit holds "max", which does not parse, or in version 1 a huge
+            // number.
             limits.extend(texts.filter_map(|text| text.trim().parse::<u64>().ok()));
         }
     }

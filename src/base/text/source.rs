@@ -40,7 +40,7 @@ const FORUM_CAPTION: &str = "code: select all";
 /// What follows the closing code tag in a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum AfterBlock {
-    /// Only whitespace, or the closing tag has not been reached.
+    /// No visible ASCII character follows, or the closing tag has not been reached.
     Nothing,
     /// Text without another opening tag.
     Text,
@@ -58,7 +58,7 @@ pub(crate) type SendSource<'a> = TextStream<dyn Read + Send + 'a>;
 /// any `TextStream` coerces to a reference to a `Source`.
 pub(crate) struct TextStream<R: ?Sized> {
     limits: Limits,
-    /// The bytes that have been taken from `input`.
+    /// How many bytes have been taken from `input`.
     length: u64,
     /// The bytes `next..ready` are available to the parser. The bytes `ready..filled` are held
     /// back, and their line ends have not been converted yet.
@@ -301,6 +301,7 @@ impl<'a> Source<'a> {
             self.is_in_indent = true;
         }
         let bytes = &self.buffer[start_index..start_index + length];
+        // Encodings other than UTF-8 can be decoded only with the `files` feature.
         #[cfg(not(feature = "files"))]
         if str::from_utf8(bytes).is_err() {
             return Err(start.attach_to(text::needs_files(text::NOT_UTF_8)));

@@ -118,8 +118,9 @@ impl<'a> RowWriter<'a> {
         }
         self.column = 0;
         self.height += 1;
-        // Even a short row takes a whole word, so the number of rows is limited too. Each row
-        // counts as one of the map's rectangles.
+        // Even a short row takes a whole word, so the number of rows is limited too. It shares the
+        // limit for maps that are stored as a list of rectangles, with one row counting as one
+        // rectangle.
         self.limits.check(Limit::Rects, self.height as u64)
     }
 

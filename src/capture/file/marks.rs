@@ -28,7 +28,7 @@ pub(super) const fn gray(level: u8) -> Color {
 ///
 /// | File | A mark is |
 /// |---|---|
-/// | Text, CSV or an array | Any one character: `1,0` or `#,.` |
+/// | Text, CSV or an array | One character, as in `1,0` or `#,.`. It may not be a comma, a semicolon, a bracket, or a blank other than a space |
 /// | PBM | `black` or `white`; or `1` for black and `0` for white, as in the file |
 /// | PNG | `black`, `white`, `transparent`, a color such as `#ff8000`, or a level of gray from `0`, which is black, to `255`. If the other mark is `0`, then `1` also matches white |
 ///

@@ -87,7 +87,8 @@ impl Outline {
 
     /// Returns a box around each *outlying group*: the outermost cells on one side of the soup, if
     /// a wide gap separates them from the rest and they are far from the board's center. There are
-    /// at most four, one for each side.
+    /// at most four, one for each side. A box on the left or right is as tall as the whole soup,
+    /// and a box at the top or bottom is as wide as the whole soup.
     pub(crate) fn outlying_groups(&self) -> impl Iterator<Item = Rect> + use<> {
         // In this function, a line is a row or a column of blocks.
         let occupied = self.occupied;
@@ -95,8 +96,8 @@ impl Outline {
         let far_after_center = BandMask::MAX << (BandMask::BITS / 2 + Self::MIN_GAP_BLOCKS);
         let groups_on_axis = move |axis: usize| {
             let lines = occupied[axis];
-            // Copy each occupied line into the next `MIN_GAP_BLOCKS - 1` lines, which closes all
-            // narrower gaps. The shifts add up to that number.
+            // Copy each occupied line into the next `MIN_GAP_BLOCKS - 1` lines, which closes every
+            // gap of that many lines or fewer. The shifts add up to that number.
             let shifts = [1, 2, Self::MIN_GAP_BLOCKS - 4];
             let smeared = shifts.iter().fold(lines, |all, shift| all | all << shift);
             // `starts` has the first line of each group. `later_starts` leaves out the first group.

@@ -67,8 +67,9 @@ fn an_outlying_group_is_far_from_the_center_and_from_the_other_cells() -> Result
     // Outlines measure in blocks of 4x4 cells. An outlying group needs a gap of five blocks.
     assert_eq!(outlying_groups(&[(0, 0), (23, 0)])?, []);
     assert_eq!(outlying_groups(&[(0, 0), (24, 0)])?, [Rect::new(24, 0, 4, 4)?]);
-    // The last two cells are too close to be separate groups. Their box is as wide as the whole
-    // pattern, so it includes the column of (5, -60).
+    // Only the outermost group on a side can be outlying, so (5, -60) is not. The last two cells
+    // are close enough to form one group. Its box is as wide as the whole pattern, so it includes
+    // the column of (5, -60).
     assert_eq!(
         outlying_groups(&[(0, 0), (5, -60), (0, -103), (0, -120)])?,
         [Rect::new(0, -120, 8, 20)?]

@@ -4,10 +4,10 @@
 //! 32x32 center as a leaf. The kernel calls those 64x64 cells a *window*. It steps several windows
 //! at once, one in each lane of its vectors.
 //!
-//! History rules, which add states that annotate cells, use these leaves too. A root then has four
-//! trees of them: two *layers* of live cells (only StreamLife uses the second), and two *markings*
-//! for the cells that have changed and the cells that the user has marked. `history.rs` has the
-//! table that maps a state to those bits.
+//! History rules, which add states that annotate cells, use these leaves too. A [`Root`], which is
+//! a whole universe, has four trees of them: two *layers* of live cells (only the StreamLife engine
+//! uses the second), and History's two *markings* for the cells that have changed and the cells
+//! that the user has marked. `history.rs` has the table that maps a state to those bits.
 
 use super::id_list::IdList;
 use super::leaf::{BlockPosition, Leaf};
@@ -41,8 +41,8 @@ impl Leaf for BitLeaf {
     type CompiledRule = Program;
     type BaseCaseScratch = ();
 
-    // A piece (see `Leaf`) is one leaf in each of the root's four trees, of which History uses
-    // three.
+    // A piece, the unit in which HashLife reads and writes cells, is one leaf in each of the root's
+    // four trees. History leaves the second layer empty, so it stores at most three leaves.
     const BYTES_PER_PIECE: u64 = 3 * InternTable::<Self>::BYTES_PER_ENTRY;
 
     fn compile(rule: &Rule) -> Result<Program> {

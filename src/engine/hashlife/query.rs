@@ -93,7 +93,8 @@ impl<T: Leaf> Query<T> {
         let cache = self.cache(store);
         for ((&first, &second), &id) in firsts.iter().zip(seconds).zip(batch) {
             let slots = &cache.entry(id).cache;
-            // The tag bit says that the slot holds a node, and not the id of a record.
+            // An auxiliary slot can hold the id of either a node or a `store::Record`.
+            // `AUX_NODE_TAG` marks this one as a node.
             slots[AUX_SLOT].set(AUX_NODE_TAG + second);
             slots[RESULT_SLOT].set(first);
         }

@@ -1,10 +1,10 @@
 //! The HashLife recursion, which computes the center of a node after a jump from the centers of its
 //! nine overlapping sub-nodes. The `hashlife` module explains it with a drawing.
 //!
-//! Every function here works on a batch: a list of node ids of one level. The center after a node's
-//! longest jump (a quarter of its side, in generations) is its *result*, which is cached in the
-//! node. The center after a shorter jump is cached in a *memo*, a table entry whose key is the node
-//! and the jump.
+//! The recursion works on a batch at a time: a list of node ids of one level. The center after a
+//! node's longest jump (a quarter of its side, in generations) is its *result*, which is cached in
+//! the node. The center after a shorter jump is cached in a *memo*, a table entry whose key is the
+//! node and the jump.
 //!
 //! StreamLife, a variant of HashLife for long streams of spaceships, shares this code. It splits
 //! the cells into two *layers*, so a memo's key and its value each have space for two nodes. Plain

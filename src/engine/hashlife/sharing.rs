@@ -22,9 +22,9 @@ use crate::base::Result;
 use crate::engine::threads::{Backoff, acquire_with_backoff, lock_with_backoff};
 use crate::pattern::tree::NodeId;
 
-/// The smallest task that is worth waking a worker for, measured in base cases, which are the
-/// smallest nodes that HashLife advances. A node is assumed to cost twice as much as a node of the
-/// level below.
+/// The smallest list of nodes that is worth waking a worker to take half of. It is measured in base
+/// cases, which are the smallest nodes that HashLife advances. A node is assumed to cost twice as
+/// much as a node of the level below.
 const MIN_BASE_CASES_TO_WAKE: usize = 256;
 
 /// A query and some node ids to compute it for, which one worker offers to another. A worker
@@ -63,8 +63,8 @@ impl<T: Leaf> Mailbox<T> {
     }
 }
 
-/// A worker's read lock on the store. It allows adding entries, which are atomic. A table can grow
-/// only after every worker has released its guard.
+/// A worker's read lock on the store. It is enough for adding entries to the store's tables,
+/// because the entries are atomic. A table can grow only after every worker has released its guard.
 pub(super) type StoreGuard<'a, 's, T> = RwLockReadGuard<'a, &'s mut Store<T>>;
 
 /// The state that all the workers of one jump share.
@@ -146,7 +146,7 @@ impl<'s, T: Leaf> WorkerGroup<'s, T> {
         query: Query<T>,
         ids: &'a [NodeId],
     ) -> &'a [NodeId] {
-        // More doublings would only risk an overflow: at this limit, a single id is a large task.
+        // More doublings would only risk an overflow: at this limit, a list of one id is large.
         let doublings = (query.level - T::BASE_LEVEL).min(MIN_BASE_CASES_TO_WAKE.ilog2());
         let base_cases = ids.len() << doublings;
         let is_large = base_cases >= MIN_BASE_CASES_TO_WAKE;

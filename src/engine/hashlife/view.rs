@@ -41,6 +41,7 @@ impl<const TREES: usize> ViewNode<TREES> {
     /// ones. `bits` returns the occupied cells of a single block.
     #[inline]
     fn quadrants_within_leaf(self, level: u32, bits: impl Fn(Self) -> u64) -> [Option<Self>; 4] {
+        // This is the side of a quadrant, which is one level below the node.
         let side_in_blocks = 1 << (level - 1 - tree::LEAF_LEVEL);
         [(0, 0), (side_in_blocks, 0), (0, side_in_blocks), (side_in_blocks, side_in_blocks)].map(
             |(right, down)| {

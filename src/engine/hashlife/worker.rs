@@ -45,7 +45,7 @@ const MIN_WIDE_BATCH_LEN: usize = 7;
 
 /// The most levels that the recursion puts on the stack. In a deeper tree, a query is deferred once
 /// the recursion has descended half this many levels. The computation that needed it is restarted
-/// later, which costs up to twice as much per level.
+/// later, so each level of such a tree can take up to twice the usual work.
 const MAX_RECURSION_LEVELS: u32 = 384;
 
 /// The work that a worker does between two checks of the budget.
@@ -388,7 +388,8 @@ impl<'a, 's, T: Leaf> JumpWorker<'a, 's, T> {
                 count += usize::from(cache.slot(own_ids[examined]).claim(is_shared));
                 examined += 1;
             }
-            // The offered ids stay in the list, in case the other worker does not claim them.
+            // `own_ids` is a prefix of `ids`. Any offered ids come after it and stay in `ids`, in
+            // case the other worker does not claim them.
             ids = &ids[examined..];
             if count > 0 {
                 self.compute_batch(query, &batch[..count])?;

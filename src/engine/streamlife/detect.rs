@@ -193,7 +193,8 @@ impl KernelJob for DetectMotions<'_, '_> {
                 for (ever, now) in ever_alive[age..64 - age].iter_mut().zip(&stack.rows[age..]) {
                     *ever = ever.or(now.and(L::splat(valid_columns(age))));
                 }
-                // Motions are used only for long jumps, which start from an even generation.
+                // Some rules step odd and even generations differently. Under those, a long jump
+                // starts from an even generation, and only long jumps use motions.
                 let odd = false;
                 stack.advance(self.program, 1, odd);
             }

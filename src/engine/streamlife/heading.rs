@@ -3,7 +3,7 @@
 //!
 //! Two opposite headings share an *axis*. A *track* is one line of cells parallel to an axis, so a
 //! ship that travels along the axis stays on the same tracks. (Life literature calls it a lane, but
-//! in this crate a lane is a part of a vector.)
+//! in this crate a lane is a part of a SIMD vector.)
 
 use crate::engine::kernel::Lanes;
 
@@ -36,8 +36,7 @@ pub(super) const HEADINGS: [Heading; 2 * AXES] = [
 ];
 
 impl Heading {
-    /// Returns the index of the row whose cells this heading moves to the index `row` in one
-    /// period.
+    /// Returns the index of the row where a ship that is now in `row` was one period ago.
     #[inline(always)]
     pub(super) fn source_of(self, row: usize) -> usize {
         row.wrapping_add_signed(-self.dy)

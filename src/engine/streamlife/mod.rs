@@ -227,6 +227,7 @@ fn advance_independently(
     pairs: &mut [NodeId],
     indices: &[u32],
 ) -> Interruptible {
+    // Unlike a list of pairs, this list has the two nodes of each pair next to each other.
     let mut nodes = worker.new_list(2 * indices.len());
     let [firsts, seconds] = layers(pairs);
     for (pair, &index) in nodes.as_chunks_mut().0.iter_mut().zip(indices) {
@@ -260,9 +261,10 @@ fn advance_together(
         for (position, index) in indices.clone().enumerate() {
             let (first, second) = (firsts[index], seconds[index]);
             let is_lone_node = uses_motion & (first.min(second) == EMPTY);
-            // For a lone node, store its own id with `NODE_TAG`, and then an empty key, which
-            // leaves that id in place. For any other pair, store `EMPTY`, and then the key of its
-            // memo, whose id overwrites `EMPTY`.
+            // `ids` gets a lone node's own id, marked with `NODE_TAG`, or else the id of the pair's
+            // memo. To avoid a branch, every pair makes both calls: `put_id` stores an id, and
+            // `put` has it overwritten by the id of a key. But `put` ignores the key of two empty
+            // layers, so a lone node passes that key and keeps its id.
             let tagged_id = NODE_TAG | first | second;
             keys.put_id(position, select_unpredictable(is_lone_node, tagged_id, EMPTY));
             let key_layers = select_unpredictable(is_lone_node, [EMPTY; 2], [first, second]);
@@ -281,7 +283,7 @@ fn advance_together(
     Ok(())
 }
 
-/// Computes and caches both layers of the center for a batch of memos and tagged nodes, by
+/// Computes and caches both layers of the center for a batch of memos and lone nodes, by
 /// HashLife's recursion.
 fn compute_centers(
     worker: &mut JumpWorker<'_, '_>,
@@ -293,7 +295,8 @@ fn compute_centers(
     let cache = query.cache(worker.store());
     let [firsts, seconds] = layers(&mut pairs);
     for ((first, second), &id) in firsts.iter_mut().zip(seconds).zip(batch) {
-        // A tagged id is a lone node. Any other id is a memo, whose key starts with the pair.
+        // An id with `NODE_TAG` is a lone node. Any other id is a memo, whose key starts with the
+        // pair.
         let [memo_first, memo_second, ..] = cache.entry(id).quadrants();
         [*first, *second] = select_unpredictable(
             id & NODE_TAG != 0,
@@ -314,7 +317,8 @@ fn compute_centers(
     Ok(())
 }
 
-/// Steps pairs of nodes of four leaves, and returns their centers as a list of pairs of leaves.
+/// Steps pairs at `BASE_LEVEL`, where a node's four quadrants are leaves. Returns their centers,
+/// which are leaves too, as a list of pairs.
 fn base_cases(
     worker: &mut JumpWorker<'_, '_>,
     pairs: &[NodeId],

@@ -86,6 +86,8 @@ fn shift_leaves<const SIDE: usize>(
     heading: impl Fn(&Store, usize) -> Heading,
 ) -> Interruptible<IdList> {
     let leaves_per_center = SIDE * SIDE / 4;
+    // `keys` takes the cells of the leaf at each position of the returned list. A position that is
+    // skipped gets the empty leaf.
     worker.intern_leaves(leaves_per_center * nodes.len(), |store, keys| {
         for (index, &id) in nodes.iter().enumerate() {
             let start = leaves_per_center * index;

@@ -85,8 +85,9 @@ impl TilePosition {
         (start(self.x), start(self.y) + 1)
     }
 
-    /// Returns the cell at `bit` of the tile's `row`. That cell must be within the range of `i64`,
-    /// as every live cell is.
+    /// Returns the cell at `bit` of the tile's `row`. Bits count from the left edge of the window,
+    /// margin included, but rows count from the top of the tile. The cell must be within the range
+    /// of `i64`, as every live cell is.
     pub(super) fn cell(self, bit: u32, row: usize) -> Point {
         let (left, top) = self.window_corner();
         Point::new((left + i128::from(bit)) as i64, (top + i128::from(MARGIN) + row as i128) as i64)

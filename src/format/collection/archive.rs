@@ -184,8 +184,8 @@ impl Archive {
             let message = format!("several files are called {path}, and only the last is read");
             document.warnings.push(Warning::new(WarningKind::Ignored, message));
         }
-        // A file that was recognized as RLE or apgcodes is meant as a pattern, so it is never
-        // skipped.
+        // Only a file that is neither RLE nor apgcodes (a "single-pattern format") may be skipped.
+        // A file that was recognized as one of those two is meant as a pattern.
         let is_skipped = may_not_be_pattern
             && self.splitter.is_single_pattern_format()
             && entry.document().is_err_and(|error| self.is_not_pattern_file(index, error));

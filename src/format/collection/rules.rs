@@ -23,8 +23,8 @@ const MAX_CACHED: usize = 64;
 /// The most look-aheads for a table in one file, since each may scan megabytes.
 const MAX_LOOK_AHEADS: usize = 64;
 
-/// How far ahead to search for a table whose name is also that of a built-in rule. The distance is
-/// short because so many files name the rule `Life`.
+/// How far ahead to search for a table whose name is also that of a built-in rule. Many files name
+/// the rule `Life` and have no table for it, so a long search would usually be wasted.
 const SHORT_LOOK_AHEAD_BYTES: usize = 1 << 20;
 
 /// The rules and rule tables that have been seen in a collection.
@@ -114,7 +114,8 @@ impl RuleCache {
 /// The search starts `from` bytes ahead, and reads no further once it has passed `max_bytes`.
 fn next_table(source: &mut Source<'_>, mut from: usize, max_bytes: usize) -> Result<Option<usize>> {
     while from < max_bytes {
-        // With two tags' worth of bytes, `from` still advances after stepping back by one below.
+        // The next search steps back by the length of a tag, so read at least twice that length to
+        // make sure that `from` advances.
         let wanted_bytes = from + 2 * RULE_TAG.len();
         let bytes = source.peek(wanted_bytes)?;
         let may_start_table = |at: &usize| {
@@ -171,7 +172,8 @@ impl<'a> SharedRules<'a> {
     /// collection.
     pub(in crate::format) fn find(self, lookup: RuleLookup<'_>, text: &str) -> Result<Rule> {
         let lookup = RuleLookup { collection: Some(self.find_table), ..lookup };
-        // A pattern's own tables apply only to that pattern, so bypass the cache.
+        // A pattern's own tables take priority, so `text` may mean a different rule here than in
+        // the other patterns. Bypass the cache.
         if !lookup.embedded.is_empty() {
             return lookup.rule(text);
         }

@@ -5,7 +5,8 @@ use std::io;
 
 /// Gives `new` the owner, group and permissions of `old`, as far as this user is allowed to.
 ///
-/// Apart from the user who is writing `new`, nobody gains access that they did not have to `old`.
+/// If the group cannot be kept, the group of `new` gets only the permissions that `old` gave both
+/// to its group and to other users.
 #[cfg(unix)]
 pub(super) fn copy(old: &File, new: &File) -> io::Result<()> {
     use std::fs::Permissions;

@@ -86,8 +86,8 @@ impl Read for SizeLimitedReader<'_, '_> {
             match (self.string_length, byte) {
                 (Some(_), b'"') if !self.is_escaped => self.string_length = None,
                 (Some(so_far), _) => {
-                    // The backslash of an escape is not counted, so that a character has the same
-                    // length as in the other formats.
+                    // The backslash of an escape is not counted, so that `\"` counts as one byte,
+                    // as a quotation mark does in the other file formats.
                     self.is_escaped = byte == b'\\' && !self.is_escaped;
                     self.string_length = Some(so_far + u64::from(!self.is_escaped));
                 }
@@ -97,6 +97,7 @@ impl Read for SizeLimitedReader<'_, '_> {
                 (None, _) => {}
             }
         }
+        // Each open bracket counts as one byte of the parser's memory.
         let parser_bytes = self.depth.max(self.string_length.unwrap_or(0));
         text::check_size(parser_bytes, self.limits).map_err(io::Error::other)?;
         Ok(length)

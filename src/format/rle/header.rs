@@ -27,8 +27,8 @@ pub(super) const HEADER_START_BYTES: usize = 64;
 /// such as `x = [[0, 1]]`, is not a header.
 pub(crate) fn is_header(bytes: &[u8]) -> bool {
     let start = text::from_bytes(&bytes[..bytes.len().min(HEADER_START_BYTES)]);
-    // If `start` is not valid UTF-8, a blank of several bytes decodes as other non-ASCII
-    // characters.
+    // Any non-ASCII character may come between `x` and `=`, because a blank of several bytes is
+    // decoded as other non-ASCII characters if the examined bytes are not all valid UTF-8.
     let is_filler = |character: char| is_blank(character) || !character.is_ascii();
     let value = strip_prefix_ignoring_case(&start, "x")
         .and_then(|rest| rest.trim_start_matches(is_filler).strip_prefix('='));

@@ -6,8 +6,9 @@
 //! ```
 //!
 //! A pattern has the fields above. A document has the same fields, and then `name`, `author`,
-//! `comments` and `box`. `leaves` and `levels` list the nodes of the quadtree, as `nodes`
-//! describes. Each set of cells has exactly one quadtree, so equal patterns give equal bytes.
+//! `comments` and `box`. `leaves` and `levels` list the nodes of the quadtree, as the `nodes`
+//! module describes. Each set of cells has exactly one quadtree, so equal patterns give equal
+//! bytes.
 //!
 //! Version 1 is written under a two-state rule. Version 2 is written under any other, and has
 //! `blocks` of states in place of `leaves`. Both versions have the same number of fields, because a

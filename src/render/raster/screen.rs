@@ -47,8 +47,8 @@ impl<P: Copy> Screen<'_, P> {
         let pixels = &mut self.pixels[y * width + x..];
         // The distance in the buffer from the patch's first pixel to just past its last.
         let span = (PixelPatch::SIDE as u64 - 1) * width as u64 + PixelPatch::SIDE as u64;
-        // The loop further down writes unlit pixels too, so it needs the whole patch to fit in the
-        // buffer.
+        // The loop further down touches every pixel of the patch, writing the old value back where
+        // the patch is unlit, so it needs the whole patch to fit in the buffer.
         if patch.lit_count() < MIN_DENSE_PATCH_PIXELS || (pixels.len() as u64) < span {
             return patch.for_each(|column, row| pixels[row * width + column] = live);
         }

@@ -40,6 +40,7 @@ impl<'a, Q: Quadtree> PartSearch<'a, Q> {
     /// Returns the parts that contain live cells, for a square that is no larger than a pixel.
     #[inline]
     pub(super) fn parts_of(&mut self, level: u32, node: Q::Node) -> PartMask {
+        // `solve` comes from `TreeRecursion`. It calls `expand` and `combine`, which are below.
         let Ok(parts) = self.solve(level, Some((node, self.edges.each_ref().map(PixelEdge::side))));
         parts
     }

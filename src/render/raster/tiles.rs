@@ -24,7 +24,8 @@ const TILE_RANGE_BITS: u32 = 64;
 /// edge passes through that range.
 const MAX_SCALE: u32 = TILE_RANGE_BITS + 2;
 
-/// Lights every pixel that covers a live cell. The viewport's zoom must be at most 0.
+/// Lights every pixel that covers a live cell. The viewport's zoom must be at most 0, which means
+/// that a pixel is at least one cell wide.
 pub(in crate::render) fn scan_tiles<P: Copy>(
     tiles: &Tiles,
     viewport: &Viewport,
@@ -78,8 +79,8 @@ pub(in crate::render) fn count_tiles(tiles: &Tiles, viewport: &Viewport, pixels:
     }
 }
 
-/// Lights every pixel that covers a live cell of a multistate engine. Under History or Super
-/// (`is_marked`) the odd states are alive. Otherwise every state except 0 is.
+/// Lights every pixel that covers a live cell of a multistate engine. Under a History or Super rule
+/// (`is_marked`), the odd states are alive. Otherwise every state except 0 is.
 pub(in crate::render) fn scan_state_tiles<P: Copy>(
     tiles: &dyn StateTiles,
     is_marked: bool,
@@ -145,7 +146,8 @@ fn draw_rows<P: Copy>(
 
 /// Maps cell coordinates to pixels along one axis of a viewport, for the range that tiles can hold.
 pub(super) struct PixelAxis {
-    /// The cell at which pixel 0 starts, given that every pixel is 2^`scale` cells wide.
+    /// The cell at which pixel 0 starts. If the scale was reduced to [`MAX_SCALE`], this is where
+    /// it would start with those narrower pixels.
     origin: i128,
     scale: u32,
     /// The first and last visible cells within `i64`.

@@ -40,12 +40,17 @@ impl DrawCommand {
         self.output.check_for_image("png")?;
         self.output.check_is_not_input(&self.input.file)?;
         let pattern = self.input.pattern(&limits)?;
+        // The shared input options include `--all-states`, which has no effect on a picture.
+        // For compatibility, it is still accepted if the pattern has a History or Super rule.
         self.input.reject_unused_all_states(&pattern)?;
         // Signals are caught so that the half-written file is removed before the program exits.
         let has_work_to_save = false;
         let budget = budget.cancel_on(signals::cancel_on_interrupt(has_work_to_save)?);
         let canvas = self.cells.apply(self.canvas.canvas(&limits)).budget(budget);
         let picture = canvas.draw_pattern(&pattern)?;
+        // `store` reports a stop, such as a timeout, as a failure to save. Encoding the PNG is part
+        // of the budgeted work, so `restore_early_stop` gives a stop there the same exit status as
+        // a stop while drawing.
         self.output
             .store(|path| picture.save_png(path), |stdout| picture.write_png(stdout))
             .map_err(Failure::restore_early_stop)

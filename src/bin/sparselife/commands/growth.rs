@@ -12,7 +12,8 @@ use crate::report::{Counting, Report, with_commas};
 /// Analyze a gun, puffer or rake: find its period, its velocity and what it emits
 ///
 /// The outcome is `linear` only if the pattern is proved to grow linearly. Otherwise it is
-/// `undecided`, which is not an error: the exit status is 0.
+/// `undecided`, which is not an error: the exit status is 0. If the pattern is proved not to grow,
+/// the text says so instead, and the JSON adds `bounded`.
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Example:

@@ -1,5 +1,7 @@
 //! `sparselife objects`: lists the still lifes, oscillators and spaceships in the current
 //! generation of a pattern, and reports the cells that belong to none.
+//!
+//! *Markings* are the extra states with which History and Super rules annotate a pattern.
 
 use clap::{Args, ValueHint};
 use sparselife::analysis::Analyzer;

@@ -122,6 +122,8 @@ impl RunCommand {
         report.field("engine", universe.engine().to_string());
         let saved = match saver {
             Some(mut saver) => {
+                // Taking the snapshot is part of saving, so running out of memory here is a failure
+                // rather than an early stop.
                 let snapshot = universe.to_pattern().map_err(Failure::outside_a_run);
                 // Writing needs memory too, so the universe is freed first to stay within the
                 // memory cap.
@@ -151,7 +153,8 @@ impl RunCommand {
             require_resumable(file)?;
         }
         // If the read may block, start catching signals only after it: while the program waits for
-        // input it has nothing to save, and Ctrl-C should simply quit.
+        // input it has nothing to save, and Ctrl-C should simply quit. Once the input is read,
+        // there is work to save if there is an output.
         let catch_signals = || signals::cancel_on_interrupt(file.is_some());
         let early_token = if self.input.file.may_block() { None } else { Some(catch_signals()) };
         let document = self.input.read(limits)?;

@@ -32,6 +32,7 @@ impl SettleCommand {
 impl AnalysisCommand for SettleCommand {
     type Answer = Outcome;
 
+    /// The keys that are `null` in the JSON report, rather than missing, when they do not apply.
     const JSON_KEYS: &[&str] = &["lifespan", "population", "census"];
 
     fn analyze(&self, analyzer: &Analyzer, pattern: &Pattern) -> sparselife::Result<Outcome> {
@@ -65,8 +66,9 @@ impl AnalysisCommand for SettleCommand {
     }
 }
 
-/// Adds the lifespan and final population to `report`, and then the objects that remain or, on a
-/// finite grid, the length of the cycle.
+/// Adds the lifespan and final population to `report`, and then a count of each kind of object that
+/// remains. The JSON also lists each object with its position (its *sighting*). On a finite grid,
+/// the length of the cycle is added instead of the objects.
 fn add_ash<'a>(ash: &Ash, counting: Counting, report: &'a mut Report) -> &'a mut Report {
     report
         .field("outcome", "settled")

@@ -8,11 +8,11 @@
 //! stepped. The other two are *markings*, which hold the extra states of the *marked* rules,
 //! History and Super.
 //!
-//! Garbage is collected when the store has grown large, when many calls have each added a little to
-//! it, and when it reaches the memory cap. These collections keep the cached results that are in
-//! use or *young* (recently added), so the *jump* (an advance by many generations at once) that is
-//! in progress can resume. If they free too little, all results are dropped, and if that is not
-//! enough either, the jumps get shorter.
+//! Garbage is collected when the store has grown large, when many requests to advance have each
+//! added a little to it, and when it reaches the memory cap. These collections keep the cached
+//! results that are in use or *young* (recently added), so the *jump* (an advance by many
+//! generations at once) that is in progress can resume. If they free too little, all results are
+//! dropped, and if that is not enough either, the jumps get shorter.
 
 use super::HashLifeEngine;
 use crate::base::{Error, ErrorKind, Meter, Result, StopReason};

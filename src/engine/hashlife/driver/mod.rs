@@ -163,6 +163,8 @@ impl<T: Leaf> HashLifeEngine<T> {
         self.store.state_view(self.root)
     }
 
+    /// Returns the number of cells in odd states under a marked rule, and the number of cells that
+    /// are not in state 0 under any other rule.
     fn live_population(&self) -> Count {
         self.store.population(self.root, self.rule.is_marked(), &mut self.populations())
     }
@@ -329,7 +331,7 @@ impl<T: Leaf> HashLifeEngine<T> {
         let pause_at = work_before.saturating_add(self.planner.work_until_pause(goal.work));
         let outcome = self.jump(&plan, bounds_if_at_edge, pause_at, meter);
         self.planner.add_work(meter.spent() - work_before);
-        // This counts the cells that were set since the last jump.
+        // Restart the count of the cells that were set since the last jump.
         self.accounting.edits = 0;
         self.paused_generations = 0.0;
         match outcome.and_then(|root| Ok(self.accept(root, &plan, meter)?)) {
@@ -341,6 +343,7 @@ impl<T: Leaf> HashLifeEngine<T> {
             Err(Interruption::Failed(error)) => {
                 self.recover(error, &plan, meter).map(|()| Count::ZERO)
             }
+            // `TooDeep` is listed only for completeness, since the worker handles it itself.
             Err(Interruption::Paused | Interruption::TooDeep) => {
                 // The next step resumes the jump, unless it is the planner's trial (a first, very
                 // long jump) and has cost too much.

@@ -27,7 +27,8 @@ use crate::engine::threads;
 use crate::pattern::tree::{EMPTY, NodeId};
 
 /// Which cached values a collection keeps. In addition, a kept node keeps any value that refers
-/// only to nodes which are kept anyway.
+/// only to nodes which are kept anyway and, unless this is `Nothing`, the record in its auxiliary
+/// slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Keep {
     Nothing,
@@ -203,7 +204,8 @@ impl<T: LeafKey> Store<T> {
                 here.insert(id);
                 mark_cached_nodes(node, below);
             });
-            // Every marked node keeps its quadrants.
+            // Every marked node keeps its quadrants. Unless `keep` is `Nothing`, it also keeps its
+            // record, even one that is neither used nor young.
             for_each_chunk(level.nodes.len(), threads, |ids| {
                 for node in here.within(ids).map(|id| &level.nodes.entries()[id]) {
                     for quadrant in node.quadrants() {
@@ -316,7 +318,8 @@ fn aux_node_of(node: &NodeEntry) -> Option<NodeId> {
 fn rewrite(node: &NodeEntry, key: [NodeId; 4], nodes: &MarkBits, records: &MarkBits) {
     let record = aux_record_of(node);
     let second = aux_node_of(node);
-    // A result may have a second node, in the auxiliary slot. It survives only if both are kept.
+    // A result may consist of two nodes (see `AUX_SLOT`), one in each slot. The result survives
+    // only if both nodes are kept.
     let result = node.cache[RESULT_SLOT].known().and_then(|first| {
         Some([nodes.new_id_if_kept(first)?, nodes.new_id_if_kept(second.unwrap_or(EMPTY))?])
     });

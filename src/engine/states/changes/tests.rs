@@ -42,6 +42,7 @@ fn tables() -> impl Strategy<Value = String> {
     let lines = vec((0..60u8, vec(0..240u8, 8), 0..60u8), 4..14);
     (select(shapes), select(vec![3, 4, 5, 20]), lines).prop_map(
         |((shape, neighbor_count, symmetry), states, lines)| {
+            // Under `permute`, a decision diagram is costly to build if there are many states.
             let states = if symmetry == "permute" { states.min(4) } else { states };
             let mut text = table_header(states, shape, symmetry);
             for (own, inputs, next) in lines {
@@ -127,6 +128,8 @@ fn load(
 fn advance(engine: &mut dyn Stepper, generations: u64, meter: &mut Meter<'_>) -> Arc<StateTree> {
     let mut remaining = Count::from(generations);
     while !remaining.is_zero() {
+        // A step may return early once it has done `work` units of work. `odd` is the parity of the
+        // generation, which rule tables ignore.
         let goal = Goal { generations: &remaining, odd: false, work: 3000 };
         let done = engine.step(&goal, meter).unwrap();
         remaining.0 -= done.0;

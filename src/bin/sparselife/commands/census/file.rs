@@ -42,6 +42,7 @@ impl CensusOutput {
                 "the file exists, and a census of `--input` would replace it; give another OUT";
             return Err(Failure::failed(cause).prefixed_with(target));
         }
+        // The target holds no soups, so this only opens it and adds none to `census`.
         Self::resume(target, census)
     }
 

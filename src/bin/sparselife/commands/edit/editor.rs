@@ -1,6 +1,7 @@
 //! The state that all browser tabs and threads of `sparselife edit` share, the main thread's loop
 //! that polls the player, and the JSON that describes the state to the page. [`crate::editing`]
-//! explains the player, its operations and its snapshots, and defines *play* and *seek*.
+//! explains the player, its operations and its snapshots, and defines *play* and *seek*. The
+//! [parent module](super) lists the threads, and explains requests, queries and highlights.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -48,8 +49,8 @@ pub(super) struct Editor {
     pub(super) limits: Limits,
     /// The budget for one query or one search for highlights.
     pub(super) budget: Budget,
-    /// Draws frames (images of the cells) directly from the engine when play skips snapshots. Here
-    /// *live* means "from the running engine".
+    /// Draws frames (images of the cells) directly from the engine when play skips snapshots
+    /// because they are slow to take. Here *live* means "from the running engine".
     pub(super) live: Arc<LiveRenderer>,
 }
 
@@ -200,8 +201,9 @@ impl EditorState {
             self.highlights.drop_if_for_another_rule(&self.player.snapshot);
         }
         self.player.interrupt_blocking_step();
-        // A seek that awaits the user's confirmation blocks the queue. If the request thread is
-        // waiting for a later operation, decline the seek.
+        // A seek that would discard edits blocks the player's queue until the user confirms it. If
+        // the request thread is waiting for a later operation, it cannot handle the user's answer,
+        // so decline the seek.
         if self.player.unconfirmed.is_some() && self.player.has_caller_waiting() {
             self.player.resolve_confirmation(false);
         }

@@ -41,6 +41,7 @@ const DEFAULT_AREA = { x: -24n, y: -16n, width: 48n, height: 32n };
 const hasSelection = () => state.selection;
 /** A rotation or a flip applies to the selection, or to cells that are being pasted. */
 const canTurn = () => state.selection ?? state.paste;
+/** Returns whether a pattern is open, as opposed to a map of X and O marks. */
 const isPattern = () => !state.about?.isMap;
 /** Returns the number of states of the rule, by counting the colors: each state has one. */
 const stateCount = () => state.about?.colors.dark.length ?? 2;
@@ -87,7 +88,10 @@ async function goTo() {
   }
 }
 
-/** Handles Esc, which cancels the first of these that exists: a paste, a drag, running work, or the selection. */
+/**
+ * Handles Esc, which cancels the first of these that exists: a paste, a drag that moves the selection, running work, or
+ * the selection.
+ */
 function dismiss() {
   if (state.paste) {
     state.paste = null;

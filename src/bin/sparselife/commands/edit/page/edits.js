@@ -25,7 +25,8 @@ export function requireEditable(area) {
 }
 
 /**
- * Returns the part of `area` that is on the rule's grid, or null if they do not overlap. With no grid, returns `area`.
+ * Returns the part of `area` that is on the rule's bounded grid, or null if they do not overlap. If the rule runs on
+ * the unbounded plane, returns `area`.
  * @param {Area} area
  * @returns {Area | null}
  */
@@ -55,7 +56,7 @@ function selectPlacedArea(area) {
 
 /** @param {"undo" | "redo"} type */
 export function undoOrRedo(type) {
-  // Drop a selection that followed an edit's cells. They may now move, and it would then hold only a part of them.
+  // Drop the selection if an edit set it. Undo or redo may move that edit's cells, leaving only some of them selected.
   if (state.selection === automaticSelection) {
     state.selection = null;
   }
@@ -197,7 +198,8 @@ export async function cut() {
 
 /**
  * Starts a paste: a preview of the cells in `text` follows the mouse until `finishPaste` places them. If the open
- * pattern is empty and takes on the rule of the text, the cells are placed at once instead.
+ * pattern is empty and takes on the rule of the text, the cells are placed at once instead, and the camera follows
+ * them.
  * @param {Uint8Array} text
  * @param {string[]} turns The rotations and flips to apply, in order.
  */

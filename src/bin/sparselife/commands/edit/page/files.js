@@ -131,7 +131,8 @@ function png() {
  */
 async function gif() {
   const area = areaUnder(stageBox());
-  // The GIF's pixels correspond to CSS pixels, and its zoom must be a whole number.
+  // A cell is 2^zoom pixels wide. The camera counts device pixels, but the GIF's pixels correspond to CSS pixels, and
+  // its zoom must be a whole number.
   const zoom = Math.floor(camera.zoom - Math.log2(devicePixelRatio));
   const { attachment } = await request("ask", {
     question: "animate",

@@ -44,6 +44,7 @@ function applyUpdate({ status, about, frame, error, attachment }) {
   const previous = { status: state.status, about: state.about };
   state.status = status;
   state.about = about ?? state.about;
+  // `about` describes the open pattern, and most updates leave it out. Its `number` is the pattern's ID.
   if (about && about.number !== previous.about?.number) {
     startPattern(about);
   }

@@ -109,8 +109,8 @@ export function showStatus(status, time) {
 }
 
 /**
- * Shows the counts of the highlighted matches, or of the highlighted regions. For regions, the empty cells are counted
- * too: they are "captured" if live cells enclose them, and otherwise "open".
+ * Shows the number of highlighted search matches, or of highlighted regions. A region is a group of empty cells that
+ * live cells enclose. For regions, it also shows how many empty cells are in one ("captured") and in none ("open").
  * @param {Status} status
  */
 function showHighlights({ highlights, isPlaying }) {
@@ -156,7 +156,7 @@ function showPositionAndScale() {
   setText("position", `x ${formatCount(x, MAX_COORDINATE_DIGITS)}\u2003y ${formatCount(y, MAX_COORDINATE_DIGITS)}`);
 
   // The ruler is `digit` * 10^`zeros` cells long, where `digit` is 1, 2 or 5. It is the longest such ruler that fits.
-  // Logarithms avoid overflow at extreme zooms.
+  // A cell is 2^`camera.zoom` device pixels wide. Logarithms avoid overflow at extreme zooms.
   const maxLog10Cells = Math.log10(MAX_RULER_PIXELS * devicePixelRatio) - camera.zoom * Math.log10(2);
   const zeros = Math.max(0, Math.floor(maxLog10Cells));
   const digit = [5, 2].find((candidate) => zeros + Math.log10(candidate) <= maxLog10Cells) ?? 1;

@@ -76,6 +76,7 @@ function panning(start) {
  * @returns {Drag}
  */
 function drawing(start) {
+  // This is the last cell that the pointer was on. An area of one cell has an `x` and a `y`, so it serves as a cell.
   let last = requireEditable(areaOfCell(cellAt(start)));
   // Check the unconfirmed strokes first, because the frame (the server's image of the cells) may not include them yet.
   const pendingStroke = state.strokes.findLast((stroke) => stroke.cells.has(cellText(last)));
