@@ -5,8 +5,7 @@ use std::io;
 
 /// Gives `new` the owner, group and permissions of `old`, as far as this user is allowed to.
 ///
-/// If the group cannot be kept, the group of `new` gets only the permissions that `old` gave both
-/// to its group and to other users.
+/// If the group cannot be kept, the permissions are narrowed: see [`mode_for_another_group`].
 #[cfg(unix)]
 pub(super) fn copy(old: &File, new: &File) -> io::Result<()> {
     use std::fs::Permissions;
@@ -21,12 +20,22 @@ pub(super) fn copy(old: &File, new: &File) -> io::Result<()> {
     copy_acl(old, new)?;
     let mut mode = old_metadata.mode();
     if new.metadata()?.gid() != old_metadata.gid() {
-        // The group could not be kept, so the new group must get no more than the "others" class
-        // (`o` in `chmod`) had. The shift lines up the bits for others with those for the group.
-        const GROUP_BITS: u32 = 0o070;
-        mode &= !GROUP_BITS | mode << 3;
+        mode = mode_for_another_group(mode);
     }
     new.set_permissions(Permissions::from_mode(mode))
+}
+
+/// Returns `mode` with only those permissions, for the group and for other users, that it gives to
+/// both.
+///
+/// When a file changes its group, the members of the new group stop counting as other users, and
+/// the members of the old group start to. Neither may gain access by that.
+#[cfg(unix)]
+fn mode_for_another_group(mode: u32) -> u32 {
+    let group = (mode >> 3) & 0o7;
+    let others = mode & 0o7;
+    let shared = group & others;
+    (mode & !0o77) | (shared << 3) | shared
 }
 
 /// Gives `new` the permissions of `old`.
@@ -61,5 +70,17 @@ fn copy_acl(old: &File, new: &File) -> io::Result<()> {
         // There was no ACL to remove, or the file system has no ACLs.
         Err(Errno::NODATA | Errno::NOTSUP) => Ok(()),
         result => Ok(result?),
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::mode_for_another_group;
+
+    #[test]
+    fn nobody_gains_access_when_the_group_changes() {
+        for (before, after) in [(0o644, 0o644), (0o664, 0o644), (0o640, 0o600), (0o604, 0o600)] {
+            assert_eq!(mode_for_another_group(before), after, "{before:o}");
+        }
     }
 }
