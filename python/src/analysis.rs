@@ -143,7 +143,8 @@ impl Analyzer {
         py: Python<'_>,
         patterns: Vec<Py<Pattern>>,
     ) -> Result<Vec<Option<AshTuple>>> {
-        // `run_batch` may stop the job and call it again, so it skips the patterns that are done.
+        // `run_batch` may stop this closure and call it again, so the closure skips the patterns
+        // that are done.
         let outcomes = run_batch(py, self.timeout, |done_count, budget| {
             let rest = patterns[done_count..].iter().map(|pattern| &pattern.get().value);
             self.analyzer.clone().budget(budget).settle_all(rest)

@@ -60,6 +60,7 @@ impl TryFrom<char> for Mark {
 }
 
 /// Returns the error for a character that is neither X nor O, with a hint for common mistakes.
+/// In the hints, to *name* the marks is to say which two characters a file uses for X and O.
 #[cold]
 pub(super) fn stray_mark_error(letter: char) -> Error {
     let error = |hint: &str| {

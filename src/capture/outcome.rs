@@ -35,6 +35,7 @@ impl Map {
             MapStorage::Rects(_) => self.capture_rects(connectivity, limits)?,
             MapStorage::Bitmap(bitmap) => self.capture_bitmap(bitmap, connectivity)?,
         };
+        // The new map keeps `marks`, the characters or colors that stand for X and O in a file.
         #[cfg(feature = "files")]
         let outcome = CaptureOutcome { map: outcome.map.with_marks(self.marks), ..outcome };
         Ok(Capture {

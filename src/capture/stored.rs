@@ -17,7 +17,8 @@ use crate::format::io::{ErrorSlot, VersionCheck, for_each_field};
 const VERSION: u32 = 1;
 const FIELDS: &[&str] = &["version", "bounds", "background", "cells", "rects"];
 
-/// The serialized form of a map. `cells` and `rects` hold the mark that is not the background.
+/// The serialized form of a map. `cells` and `rects` together list the cells whose mark differs
+/// from `background`.
 pub(super) struct StoredMap {
     version: u32,
     bounds: Rect,

@@ -22,15 +22,17 @@ const TWO_ROUNDS: u64 = CHECK_INTERVAL;
 /// An outlying group is not searched for ships if both its width and its height exceed this.
 const MAX_GROUP_THICKNESS: u128 = 48;
 
-/// An outlying group or a cluster with more cells than this is not searched for ships.
+/// An outlying group or a cluster (see [`SHIP_CLUSTER_DISTANCE`]) with more cells than this is not
+/// searched for ships.
 const MAX_SHIP_CELLS: usize = 48;
 
 /// A soup that reaches the edge of its board with more cells than this is most likely exploding. It
 /// is neither searched for ships nor recentered.
 const MAX_POPULATION_AT_EDGE: u64 = 4096;
 
-/// Cells that are at most this far apart are treated as one ship. Two ships that fly closer
-/// together could not be distinguished from two that collide.
+/// Cells that are at most this far apart belong to one *cluster*, which is tested as a single ship.
+/// If two ships that fly closer together were tracked separately, they could look as if they
+/// collide.
 const SHIP_CLUSTER_DISTANCE: u64 = 8;
 
 /// Ships with a longer period than this stay on the board.

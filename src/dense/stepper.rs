@@ -35,7 +35,8 @@ impl DenseBoard {
             return Err(Error::new(ErrorKind::Unsupported, cause));
         }
         limits.check(Limit::Cells, grid.rect().area().saturating_u64())?;
-        // A snapshot of a full grid is about as large as the grid.
+        // Require twice the board's size, to leave room for the copy of its cells that `to_tree`
+        // makes. If the grid is full, that copy is about as large as the board.
         meter.require_memory(board_bytes(&grid).saturating_mul(2))?;
         let generation = pattern.generation();
         let background = rule.has_live_background(generation.clone()).into();

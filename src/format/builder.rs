@@ -32,7 +32,8 @@ pub(crate) struct DocumentBuilder<'a> {
     shared: SharedRules<'a>,
     /// The result so far. Its pattern is filled in by `finish`.
     pub(super) document: Document,
-    /// The highest state that a cell may have, given the rules that have been read so far.
+    /// The highest state that a cell may have. It starts at 1, or at what the user's overriding
+    /// rule may allow, and rises to allow the states of each rule that is read.
     pub(super) max_state: State,
     /// The lines of any rule tables that are in the file.
     pub(super) embedded: Vec<Line<'static>>,

@@ -90,8 +90,8 @@ impl Document {
         self.format
     }
 
-    /// Returns the warnings about the file that the document was read from: the first of each kind,
-    /// and any that says how many patterns the file holds.
+    /// Returns the warnings about the file that the document was read from. Only the first of each
+    /// kind is kept, but a warning that other patterns in the file were not read is always kept.
     ///
     /// ```
     /// use sparselife::{Document, WarningKind};

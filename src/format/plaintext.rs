@@ -46,8 +46,8 @@ pub(super) fn read_comment(
     let value_of = |label| {
         strip_prefix_ignoring_case(comment, label).map(str::trim).filter(|value| !value.is_empty())
     };
-    // Only a `!` line states the rule outright. Any other stays a comment, whose rule is used only
-    // if the file states none.
+    // `Rule:` sets the rule only after `!`. On any other line it stays a comment, whose rule is
+    // used only if the file states none.
     if let Some(rule) = value_of("Rule:").filter(|_| line.text().starts_with('!')) {
         builder.set_rule(named_rule(comment).unwrap_or(rule), line.position_of(rule))?;
     } else if let Some(generation) = value_of("Generation:").filter(|value| is_number(value)) {
@@ -80,7 +80,8 @@ pub(super) fn read_life_comment(
             builder.set_rule("B3/S23", line.start)
         }
         Some(("R" | "r", rule)) => builder.set_rule(rule, line.position_of(rule)),
-        // The `board` module handles `#P` itself, so this line is not in plaintext or Life 1.05.
+        // In plaintext and Life 1.05, the `board` module handles `#P` before this function is
+        // called. So a `#P` that gets here is in another format, such as a list of coordinates.
         Some(("P" | "p", pair)) if !pair.is_empty() => Err(line.error(
             pair,
             "`#P` is ambiguous among coordinates: either it moves the cells, or they are absolute",

@@ -89,9 +89,10 @@ impl Reader {
         self
     }
 
-    /// Gives every pattern this rule and grid, as [`Pattern::with_rule`] does. The rule that the
-    /// file names is then not searched for, and need not be one that can be run. If this drops
-    /// boundary cells (state 6 of a History or Super rule), the document gets a warning.
+    /// Gives every pattern this rule and its grid (such as a torus), as [`Pattern::with_rule`]
+    /// does. The rule that the file names is then not searched for, and need not be one that can be
+    /// run. If this drops boundary cells (state 6 of a History or Super rule), the document gets a
+    /// warning.
     pub fn rule(self, rule: Rule) -> Self {
         Self { rule: Some(RuleOverride::Resolved(rule)), ..self }
     }
@@ -102,7 +103,7 @@ impl Reader {
         Self { rule: Some(RuleOverride::Named(text.into())), ..self }
     }
 
-    /// Chooses how to interpret a file that could be either a grid (rows of cells, such as `0` and
+    /// Chooses how to interpret a file that could be either rows of cells (such as `0` and
     /// `1`) or a list of coordinates. This has no effect on formats such as RLE.
     pub fn reading(self, reading: Reading) -> Self {
         Self { reading: Some(reading), ..self }

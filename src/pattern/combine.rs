@@ -19,10 +19,11 @@ use crate::rule::{Marking, Rule, State};
 ///
 /// The operation decides which cells are alive. Their states are chosen like this:
 ///
-/// - Under History and Super rules, markings (states above 1) are kept. In a union or a symmetric
-///   difference, a live state takes priority over a dead one, and otherwise the higher state does.
-///   State 1 on top of a marked dead cell becomes the marked live state. A cell that the
-///   operation kills keeps any mark that it had, and otherwise becomes state 0.
+/// - Under History and Super rules, odd states are alive and even states are dead. In a union or a
+///   symmetric difference, a live state takes priority over a dead one, and otherwise the higher
+///   state does. As an exception, state 1 and a marked dead state (4 or 8) give the marked live
+///   state (3 or 7). If the operation kills a live cell, states 3 and 5 become 4, state 7 becomes
+///   8, and any other state becomes 0.
 /// - Under any other rule, a union takes the second pattern's state where both have a cell.
 /// - An intersection or a difference takes states from the first pattern only.
 ///
@@ -226,7 +227,7 @@ impl Pattern {
     /// example.
     ///
     /// # Errors
-    /// The same as for [`union`](Self::union).
+    /// The same as for [`union`](Self::union), but the limit on nodes comes from `limits`.
     pub fn combine_with(
         &self,
         other: &Self,

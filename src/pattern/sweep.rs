@@ -31,7 +31,7 @@ pub(super) enum SweepMode {
 }
 
 /// Two trees: the cells that must be alive, and a mask of all the cells that must match. A cell
-/// that is only in the mask must be dead.
+/// that is only in the mask must be dead. For stamping, both trees hold the cells to copy.
 ///
 /// The template's top-left *corner* is the cell (0, 1). A root's south-east quadrant starts at that
 /// cell, so the whole template lies in that quadrant.
@@ -245,8 +245,9 @@ impl Sweeper<'_> {
     }
 }
 
-/// Handles the levels above the template's. At those levels the whole template lies in the
-/// north-west quadrant, so there are no partial results to merge.
+/// Handles the levels above the template's. A node of such a level that starts at the template's
+/// corner has the whole template in its north-west quadrant, so there are no partial results to
+/// merge.
 impl TreeRecursion for Sweeper<'_> {
     type Task = Quadrants;
     type Value = NodeId;

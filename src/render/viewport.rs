@@ -219,9 +219,9 @@ impl Viewport {
     /// elsewhere.
     ///
     /// The cost depends on the number of pixels, not on the population. The pattern's quadtree is
-    /// walked down to squares the size of a pixel, and deeper only to determine which side of a
-    /// pixel's edge has cells. If one pass over all the tree's nodes would determine that faster,
-    /// that pass is used instead.
+    /// walked down to squares the size of a pixel. Such a square may overlap several pixels, so it
+    /// is then searched to find which of them have live cells. If those searches prove slow, one
+    /// pass over the tree's nodes replaces them.
     ///
     /// # Errors
     /// If `pixels` is not as long as the width times the height.

@@ -34,7 +34,8 @@ impl RuleError {
         let (kind, what) = match self {
             Self::Malformed(cause) => (ErrorKind::Parse, format!("is malformed: {cause}")),
             Self::Unsupported(what) => (ErrorKind::Unsupported, what),
-            // The caller reports a missing table itself, if the string is a valid name for one.
+            // If the string is a valid name for a table, the caller reports the missing table
+            // itself. So this message is only for strings that are not valid names.
             Self::Unknown => (
                 ErrorKind::Unsupported,
                 "is not known, and cannot be the name of a rule file; such a name must not \

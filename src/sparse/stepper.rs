@@ -29,8 +29,9 @@ impl SparseBoard {
 
 impl Stepper for SparseBoard {
     fn step(&mut self, goal: &Goal<'_>, meter: &mut Meter<'_>) -> Result<Count> {
-        // An empty board stays empty, so it reaches the goal at once. That holds under B0 too,
-        // because the board stores only the cells that differ from the background.
+        // An empty board stays empty, so it reaches the goal at once. That holds even under a B0
+        // rule, in which a cell with no live neighbors is born, because the board stores only the
+        // cells that differ from the background.
         if self.is_empty() {
             self.generation += goal.generations;
             return Ok(goal.generations.clone());

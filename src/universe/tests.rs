@@ -62,7 +62,9 @@ fn a_cycle_is_found_even_if_every_call_is_stopped_within_one_period() {
     // its starting position.
     let glider: Pattern = "x = 3, y = 3, rule = Life:K61*,59\nbo$2bo$3o!".parse().unwrap();
     let mut sparse = Universe::builder().engine(Engine::Sparse).build(&glider).unwrap();
-    // At 4 generations per cell, the glider crosses every edge an even number of times.
+    // The glider takes 4 generations per cell, so in this period it moves 2 * 61 * 59 cells along
+    // each axis. That takes it across each edge an even number of times, which undoes the bottle's
+    // reflection.
     let period = 8 * 61 * 59u64;
     sparse.advance(period).unwrap();
     assert!(sparse.to_pattern().unwrap().has_same_cells(&glider));
@@ -117,6 +119,8 @@ fn passing_streams_are_distinguished_from_other_patterns() {
             panic!()
         };
         let mut probe = EngineProbe { engine: &mut *engine, rule: &Rule::LIFE };
+        // Ask as if HashLife had yet to finish its first jump. Only then does the probe take the
+        // run's length into account.
         let is_on_first_jump = true;
         assert_eq!(
             probe.has_passing_streams(is_on_first_jump),

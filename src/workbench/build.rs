@@ -102,9 +102,10 @@ impl Workbench {
     /// dead cell within the bounding box becomes a copy of `dead`, if that is given. The result has
     /// the rule and the generation of `live`.
     ///
-    /// Where copies of the same pattern overlap, their states combine as in a
-    /// [union](SetOperation), taken from the lowest state to the highest. The result is then the
-    /// union of the copies of `live` with the copies of `dead`, in that order.
+    /// Where copies of the same pattern overlap, the states that fall on one cell are sorted from
+    /// lowest to highest, and combined in that order as in a [union](SetOperation). Where `live`
+    /// and `dead` overlap, the copies of `live` are the union's first pattern and the copies of
+    /// `dead` are its second.
     ///
     /// ```
     /// use sparselife::Pattern;

@@ -111,6 +111,8 @@ impl Workbench {
         // may differ, so `second` is checked as if it were at the generation of `first`.
         let same_generation = second.with_generation(first.generation());
         first.common_rule(if leeway.phase { &same_generation } else { second })?;
+        // Markings are the extra states of History and Super rules. The string below is for the
+        // error message if they cannot be dropped.
         let ignores_markings =
             leeway.phase || first.rule().is_two_state() || second.rule().is_two_state();
         let compared = |pattern: &Pattern| match ignores_markings {

@@ -62,6 +62,7 @@ impl Emitter {
                     || object.orbit.moving_box.velocity != Velocity::new(offset, period)
             };
             // Tests whether the body has reappeared, moved by `offset` at no more than light speed.
+            // The `active` cells are tested in reverse, but any order would give the same result.
             let has_reappeared = |&offset: &(i64, i64)| {
                 let (dx, dy) = offset;
                 dx.abs().max(dy.abs()) <= period

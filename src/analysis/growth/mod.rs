@@ -138,6 +138,7 @@ fn sources(
         let period = same_velocity.iter().map(|emitter| emitter.period()).fold(1, lcm);
         let mut emitted = Vec::new();
         for emitter in same_velocity {
+            // The newest objects, one from each stream, are what the emitter gives off in a period.
             let output = Vec::from_iter(emitter.newest().cloned());
             // The objects were placed at the explanation's epoch, and are described as they are at
             // that same time.

@@ -1,4 +1,7 @@
 //! The result of [`growth`](crate::analysis::growth()): how a pattern grows, and what it emits.
+//!
+//! A *gun* stays in place and emits spaceships. A *puffer* moves and leaves objects behind it. A
+//! *rake* moves and emits spaceships.
 
 use std::fmt;
 

@@ -23,7 +23,8 @@ const MAX_CELLS_PER_PHASE: u64 = 1 << 16;
 /// An object whose population times its period is more than this gets an oversized apgcode.
 const MAX_CELLS_TO_ENCODE: u64 = 1 << 26;
 
-/// Encoding a phase for its apgcode is charged as this many steps of the phase.
+/// Encoding a phase for its apgcode counts as this many times the work of advancing the phase by
+/// one generation.
 const ENCODING_COST_FACTOR: u64 = 4;
 
 /// A period after which a pattern was seen to repeat.

@@ -15,7 +15,8 @@ use super::owners::OwnerTracker;
 use crate::analysis::cell_list::{RuleSchedule, Time};
 use crate::base::{Point, Result};
 
-/// The generations for which the first baseline is kept. Nearly all ash repeats within this time.
+/// The generations for which the first baseline is kept. Nearly all ash (the debris that a random
+/// pattern settles into) repeats within this time.
 const FIRST_BASELINE_GENERATIONS: Time = 4;
 
 /// A scene that is proved to match the pattern, from the time at which the search started.

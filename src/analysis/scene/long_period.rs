@@ -122,8 +122,8 @@ impl PartitionedPattern {
         let mut dormant = Vec::from_iter(dormant.into_iter().map(Some));
 
         // Only owners numbered below `active_count` can wake others. A woken object gets a higher
-        // number, and stays in place unless it merges with an active part, whose number it then
-        // takes.
+        // number, because it stays in place and so need not wake anything. If it merges with an
+        // active part, it takes that part's number.
         let active_count = active.len();
         // Each square of active cells (see `WAKE_INTERVAL`) is checked only once in a round,
         // because the first check wakes all that is near it.
@@ -184,7 +184,8 @@ impl PartitionedPattern {
         }
 
         // Sort the parts for the next round: stationary objects go dormant, and the rest stay
-        // active.
+        // active. An object is built from its cells at `epoch`, which the baseline holds. An active
+        // part keeps its current cells, from `cells_by_owner`.
         let mut orbits = OrbitCache::new(epoch, round_length, schedule);
         let mut are_all_objects = true;
         // Start with the objects that were never woken.

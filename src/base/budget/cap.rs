@@ -16,7 +16,8 @@ const UNCOUNTED_PART_BYTES: u64 = 4 << 20;
 pub(super) struct MemoryCap {
     /// The cap in bytes, or `None` for the machine's default.
     pub(super) max_bytes: Option<u64>,
-    /// The bytes that the job holds outside this part.
+    /// The bytes that the job holds in addition to its parts, such as recorded results or an idle
+    /// engine.
     pub(super) held_bytes: u64,
     /// The bytes of the rule's lookup table, of which all the parts share one copy.
     pub(super) table_bytes: u64,

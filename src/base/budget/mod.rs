@@ -268,14 +268,15 @@ impl Budget {
         Self { progress: None, ..self }
     }
 
-    /// Returns the budget for one part of a job that has `parts` parts, which share the memory cap
-    /// equally.
+    /// Returns the budget for one part of a job that has `parts` parts, which share the job's
+    /// memory equally. A part is something that holds memory while the others do, such as one of
+    /// the two universes of an analysis.
     pub(crate) fn shared_by(self, parts: u64) -> Self {
         Self { cap: MemoryCap { other_parts: parts - 1, ..self.cap }, ..self }
     }
 
     /// Returns the budget for one of `threads` threads, which each run their own job and share the
-    /// memory cap equally.
+    /// memory cap equally. [`shared_by`](Self::shared_by) can divide a thread's share further.
     pub(crate) fn for_one_thread_of(self, threads: usize) -> Self {
         Self { cap: MemoryCap { other_threads: threads as u64 - 1, ..self.cap }, ..self }
     }

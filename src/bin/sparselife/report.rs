@@ -175,7 +175,8 @@ impl Report {
         self.json(name, &count).text(name, with_commas(&count))
     }
 
-    /// Adds a value to the JSON only.
+    /// Adds a value to the JSON only. A [`Count`] or a `Coordinate` serializes as a decimal string,
+    /// but the caller must convert a primitive integer to a string.
     pub(crate) fn json(&mut self, name: &'static str, value: impl Serialize) -> &mut Self {
         let value =
             serde_json::to_string(&value).expect("a report's maps have only strings for keys");

@@ -165,7 +165,7 @@ impl SoupBoards {
         let rows = &mut self.buffers[0][CURRENT];
         for &Point { x, y } in cells {
             let (strip, bit) = strip_and_bit(board, x);
-            // Band 0 starts at the top row of the strip.
+            // `block_start(0)` is the y coordinate of the strip's top row.
             let row_in_strip = (y - block_start(0)) as usize;
             let row = &mut rows[strip * STRIP_PITCH * BAND_ROWS + row_in_strip];
             *row = *row & !(1 << bit) | u64::from(alive) << bit;
@@ -216,7 +216,8 @@ impl SoupBoards {
     }
 
     /// Advances every board by one round, and charges the work to `meter`. The boards must be at an
-    /// even generation, because a B0 rule steps differently in odd ones.
+    /// even generation, because a rule with B0 (birth with no live neighbors) may step differently
+    /// in odd ones.
     pub(crate) fn advance(&mut self, meter: &mut Meter<'_>) -> Result<()> {
         let Self { program, isa, buffers, changed, stale, lists, .. } = self;
         let passes = Self::ROUND_GENERATIONS as usize / PASS_GENERATIONS;

@@ -83,7 +83,8 @@ pub(super) struct DensePatches {
     /// The state of empty space, and so of every cell that is outside all patches, or beyond a grid
     /// edge that is not joined.
     background: u8,
-    /// The region that the check covers.
+    /// The region that the check covers. Only its cells are loaded, but the pattern may then grow
+    /// beyond it.
     region: Rect,
     /// The number of cells of `region` that the patches cover. [`Limit::Cells`] bounds this number.
     cells_held: u64,

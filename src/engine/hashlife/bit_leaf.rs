@@ -27,7 +27,7 @@ use crate::rule::{BOUNDARY, Rule, State};
 /// its high half.
 pub(crate) type BitLeaf = Record;
 
-/// The level of a [`BitLeaf`].
+/// The level of a [`BitLeaf`]. A square of level `n` is 2^`n` cells a side.
 pub(crate) const BIT_LEAF_LEVEL: u32 = 5;
 
 /// The level of a node whose quadrants are [`BitLeaf`]s.
@@ -121,7 +121,9 @@ impl Leaf for BitLeaf {
     }
 }
 
-/// Returns whether [`BitLeaf`]s can hold a pattern and all its later generations.
+/// Returns whether [`BitLeaf`]s can hold a pattern and all its later generations. They can under a
+/// two-state rule, and under a History or Super rule (`is_marked`) if every state is below the
+/// boundary state (6).
 #[cfg(feature = "states")]
 pub(crate) fn can_hold(pattern: &Pattern) -> bool {
     let rule = pattern.rule();

@@ -167,7 +167,8 @@ impl<T: Leaf> Store<T> {
     }
 
     /// Estimates the number of nonempty nodes of `level` in the root. A repeated node counts once
-    /// for each place where it appears.
+    /// for each place where it appears. The four trees can overlap, so the estimate is the largest
+    /// of three counts: both layers together, the changed cells, and the marked cells.
     pub(super) fn count_occupied(&self, root: Root, level: u32) -> f64 {
         let floor = level.min(root.level);
         let mut totals = NodeTotals::default();

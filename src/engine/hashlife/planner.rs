@@ -6,8 +6,8 @@
 //!
 //! However, every jump *walks* the whole tree, and for a regular pattern that may be most of its
 //! cost. So the planner starts with a *trial*: one jump that covers as much of the goal as
-//! possible. The trial is abandoned once it has cost as much as a few walks. The results that it
-//! computed stay cached.
+//! possible. The trial is abandoned once it has cost [`TRIAL_WORK_PER_NODE`] for each node of the
+//! tree. The results that it computed stay cached.
 //!
 //! Lengths are measured against a full *base case*, which is the longest jump of a node of four
 //! leaves (16 generations for two-state leaves). A node of *level* n is 2^n cells wide.
@@ -25,7 +25,8 @@ const QUICK_JUMP_WORK: Work = 1_000_000_000;
 /// jump to the next. Changing it by one would take time quadratic in the depth of the tree.
 const DEEP_TREE_LEVEL: u32 = 64;
 
-/// A jump that computes fewer results than this per level is little more than a walk down the tree.
+/// A jump that computes fewer results than this per level counts as a mere walk. This assumes a
+/// regular pattern, whose tree has only a few distinct nodes at each level.
 const WALK_RESULTS_PER_LEVEL: Work = 96;
 
 /// Returns the work below which a jump in a tree of `level` counts as a mere walk.
@@ -203,7 +204,8 @@ impl JumpPlanner {
     pub(super) fn plan(&mut self, remaining: &Count, limit: &Count, odd: Option<bool>) -> JumpPlan {
         let base_generations = 1 << self.base_exponent;
         // The generations that are left over after full base cases. A short jump covers them. They
-        // depend only on the lowest 64-bit digit, and the number 0 has no digits.
+        // depend only on the lowest 64-bit digit of `remaining`, which is missing if `remaining` is
+        // 0.
         let mut remainder = remaining.0.iter_u64_digits().next().unwrap_or(0) % base_generations;
         // A long jump must start from an even generation. If the short jump would end on an odd
         // one, leave one generation for the end of the run.

@@ -2,8 +2,8 @@
 //!
 //! The code that measures, copies and draws patterns is written for that trait. A root differs from
 //! such a quadtree in two ways, which the views hide: it consists of four trees that cover the same
-//! area, and its leaves may be larger than a block. The first two trees are the *layers*, between
-//! which the live cells are divided. [`Root`] describes the other two.
+//! area, and its leaves may be larger or smaller than a block. The first two trees are the
+//! *layers*, between which the live cells are divided. [`Root`] describes the other two.
 
 use super::bit_leaf::{self, BIT_LEAF_LEVEL};
 use super::leaf::{BlockPosition, Leaf};

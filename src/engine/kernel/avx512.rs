@@ -49,7 +49,8 @@ struct Vector(__m512i);
 /// checks.
 macro_rules! simd {
     ($call:expr) => {
-        // SAFETY: only `Avx512::run` names `Vector`, and it holds the proof of the CPU's features.
+        // SAFETY: `Vector` is used only within a call of `Avx512::run`, which holds the proof of
+        // the CPU's features.
         unsafe { $call }
     };
 }
@@ -203,7 +204,7 @@ impl ByteTable<Vector> for Avx512ShuffleTable {
 }
 
 /// Shifts each byte of `earlier_results` right by one bit, and sets its top bit to bit `bit_index`
-/// of the same byte of `results`.
+/// of the same byte of `results`. The low bit of each byte of `earlier_results` must be 0.
 #[inline(always)]
 fn shift_in_bit(earlier_results: Vector, results: Vector, bit_index: Vector) -> Vector {
     Vector(simd!({

@@ -243,8 +243,9 @@ impl<'a, L: Lanes, const EIGHTS: bool> PolynomialRule<'a, L, EIGHTS> {
         Self { functions, coefficients: std::hint::black_box(coefficients) }
     }
 
-    /// Returns the sum of the terms `even_term` and `even_term + 1`, divided by the higher bits of
-    /// the total that both are multiplied by. `ones` is the ones bit of the total.
+    /// Returns `coefficients[even_term] + ones * coefficients[even_term + 1]`, where `ones` is the
+    /// ones bit of the total. The caller multiplies this by the higher bits that the two terms
+    /// share.
     #[inline(always)]
     fn term_pair(&self, even_term: usize, ones: L) -> L {
         self.coefficients[even_term].get().xor_where(ones, self.coefficients[even_term + 1].get())

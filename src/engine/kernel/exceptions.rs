@@ -44,8 +44,8 @@ const FOURS_PLANE: usize = 5;
 struct Records([Record<[u64; MAX_LANES]>; 64 + 2 * BLOCK_ROWS]);
 
 thread_local! {
-    /// This thread's scratch space. It is reused, because zeroing it on the stack would take a
-    /// fifth of the time.
+    /// This thread's scratch space. It is reused, because zeroing a new one on the stack for each
+    /// call would use up a fifth of the kernel's time.
     static SPARE_RECORDS: Cell<Option<Box<Records>>> = const { Cell::new(None) };
 }
 
@@ -197,9 +197,9 @@ impl FlipExceptions<'_> {
         let by_dead_cells = class.neighbors() > 4;
         let zero = L::splat(0);
         for rows in rows.chunks_mut(BLOCK_ROWS) {
-            // Take the block's records, with one more before them and two after, of which only the
-            // first is read. The scratch space is padded, so this never fails. A fixed length
-            // avoids bounds checks.
+            // Take the block's records, the records of the rows just above and below it, and one
+            // more that is never read. The scratch space is padded, so this never fails. A fixed
+            // length avoids bounds checks.
             let Some(block) = planes.first_chunk::<{ (BLOCK_ROWS + 3) * PLANES }>() else { return };
             // With live key cells, a bit of `found` becomes 1 where all key cells of some exception
             // are alive. With dead key cells, it becomes 0 where all key cells of some exception

@@ -12,7 +12,7 @@ const KERNEL_VARIABLE: &str = "SPARSELIFE_KERNEL";
 const NAMES: [&str; 5] = ["avx512", "avx2", "neon", "simd128", "portable"];
 
 /// An instruction set that this CPU has. Each x86 variant holds a token as proof that it was
-/// detected.
+/// detected. `Portable` runs on any CPU, because it uses plain words (`u64`s) in place of vectors.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Isa {
     #[cfg(target_arch = "x86_64")]

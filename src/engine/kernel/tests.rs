@@ -29,6 +29,7 @@ struct AdvanceStack<'a> {
     /// The number of lanes to use. A number above the vector's lane count wraps around.
     windows: usize,
     generations: usize,
+    /// Whether `window` is at an odd generation. Some rules step differently then.
     odd: bool,
 }
 
@@ -120,9 +121,9 @@ proptest! {
         odd: bool,
         mut rows_above in prop::collection::vec(0..55u16, 0..100),
     ) {
-        // Each entry of `rows_above` lists the rows below it, one for each lane. Entries stop at
-        // 54, so that eight such rows and the next one fit in 64. `StepRows` needs the length to be
-        // a multiple of four.
+        // Each entry of `rows_above` is a row index. The *listed* rows are those just below it, as
+        // many as a vector has lanes. Entries stop at 54, so that eight such rows and the next one
+        // fit in 64. `StepRows` needs the length to be a multiple of four.
         rows_above.truncate(rows_above.len() / 4 * 4);
         let start: [u64; 64] = bytemuck::cast(halves);
         let next = step_cell_by_cell(start, &steps[usize::from(odd)]);

@@ -136,7 +136,8 @@ fn load_quadtree_engine(
     }))
 }
 
-/// Returns whether HashLife can run `rule`.
+/// Returns whether HashLife can run `rule`, which must not be a two-state rule on the 3x3
+/// neighborhood. HashLife runs those even without the `states` feature.
 pub(crate) fn has_hashlife(rule: &Rule) -> bool {
     let needs_more_than_3x3 = matches!(rule.family(), Family::Range(range) if !range.is_local());
     cfg!(feature = "states") && !needs_more_than_3x3

@@ -1,7 +1,8 @@
 //! A cache from a cell's 3x3 neighborhood to its next state, which speeds up any rule of range 1.
 //!
 //! Applying a rule table directly is slow, but most patterns contain few distinct neighborhoods.
-//! The `changes` engine and HashLife's byte leaves therefore evaluate cells through this cache.
+//! The `changes` engine therefore evaluates cells through this cache. So does HashLife when its
+//! leaves store a byte for each cell (see `leaves::bytes`).
 
 use crate::base::{Result, Work, out_of_memory};
 use crate::rule::{Rule, State};

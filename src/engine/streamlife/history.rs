@@ -61,6 +61,7 @@ fn advance_with_changes(
     let query = Query { level, jump, location: CacheLocation::MemoTable, compute: compute_changes };
     worker.evaluate(&query, &mut changes)?;
     if let Some(mut moving) = moving {
+        // `uses_motion` was true, so `jump` is the longest jump at this level.
         replace_moving_by_changes(worker, level, &mut moving)?;
         for layer in layers(&mut moving) {
             unite(worker, level - 1, &mut changes, layer)?;
@@ -71,8 +72,8 @@ fn advance_with_changes(
     Ok(changes)
 }
 
-/// Returns the key of the memo that caches the changes of `layers` during `jump`. Empty layers keep
-/// the all-zero key.
+/// Returns the key of the memo that caches the changes of `layers` during `jump`. If both layers
+/// are empty, the key is all zeros, and its memo always holds the empty node.
 #[inline]
 fn changes_key(layers: Layers, jump: Jump) -> Quadrants {
     let mut key = memo_key(layers, jump);
@@ -113,7 +114,7 @@ fn take_moving(
     }
     together.set_len(together_count);
     // `together` lists the pairs that have cells in both layers. Find those whose layers cannot
-    // touch.
+    // touch, which can be proved only if both nodes have headings.
     select_independent(worker.store(), level, pairs, &mut together, &mut independent);
     for &index in &*independent {
         take_pair(pairs, index as usize);

@@ -60,8 +60,9 @@ impl TrackRange {
 pub(super) struct Motion {
     /// Bit `i` is set if the node does not have heading `i`.
     missing_headings: u8,
-    /// The first `count` are in use. The nine sub-nodes of a node supply up to 15 ranges each, and
-    /// a node of 64x64 cells has up to 192, one for every second track of the four axes.
+    /// The first `count` are in use. The nine sub-nodes of a node supply up to 15 ranges each. A
+    /// node of 64x64 cells, whose ranges come straight from its cells, supplies up to 192, one for
+    /// every second track of the four axes.
     ranges: [TrackRange; 256],
     count: usize,
 }
@@ -118,6 +119,8 @@ impl Motion {
         let has_cells = (0..9).map(|index| u64::from(motion_ids[index] != EMPTY) << index).sum();
         for index in set_bit_indexes(has_cells) {
             // For each axis, what to add to a track of the sub-node to get the node's own track.
+            // `track` is linear, so it is given the sub-node's corner and the difference between
+            // the two nodes' widths.
             let offsets: [u32; AXES] = std::array::from_fn(|axis| {
                 track(axis, index % 3 * step, index / 3 * step, 2 * step)
             });

@@ -218,7 +218,8 @@ fn advance_on_a_grid<L: Lanes>(inputs: &PassInputs<'_>, runs: &[BandRun], rows: 
     }
     let stride = inputs.stride as usize;
     let row_count = rows.len();
-    // Cells beyond a wall must be cleared after every generation.
+    // A wall is an edge of the grid that is not joined to another. Cells beyond it must be cleared
+    // after every generation.
     let generations_at_once = if inputs.has_walls && any_edge { 1 } else { stride };
     for age in (0..stride).step_by(generations_at_once) {
         // The remaining generations do not need this many rows at each end of the window.

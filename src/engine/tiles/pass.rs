@@ -275,8 +275,8 @@ impl Tiles {
         self.tile_map.near_i64_limit.iter().any(|&id| {
             let (columns_inside, rows_inside) =
                 self.tile_map.positions[id as usize].window_within(Rect::ALL);
-            // The tile's first row is row `MARGIN` of its window, which is the tile with its
-            // margin.
+            // Both masks refer to the window, which is the tile with its margin. The bits of a row
+            // already match the window's columns, but the tile's first row is row `MARGIN`.
             let mut rows = (MARGIN..).zip(self.tile_map.past[0][id as usize].rows());
             rows.any(|(window_row, &cells)| {
                 let is_row_outside = rows_inside >> window_row & 1 == 0;

@@ -88,8 +88,8 @@ impl SmallShip {
             phases,
             velocity: [dx.into(), dy.into()],
         };
-        // Reject a ship that would have to be put back in the tiles within `I64_CLEARANCE` cycles,
-        // for nearing the limits of `i64`.
+        // Reject a ship that is so near the limits of `i64` that it would soon have to be put back
+        // in the tiles. Here `I64_CLEARANCE` doubles as a number of cycles, to define "soon".
         (ship.last_time() > now + CYCLE * I64_CLEARANCE).then_some(ship)
     }
 

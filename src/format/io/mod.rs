@@ -1,5 +1,6 @@
 //! Input and output code that the file formats share: text grids, JSON and serde helpers, warnings,
-//! and atomic saving. It serves patterns, pictures, and the maps of X and O in `capture`.
+//! and atomic saving. It is used for patterns, for pictures, and for the `capture` module's maps,
+//! which are rectangles of cells that are each X (a wall) or O (open ground).
 
 #[cfg(feature = "files")]
 mod access;

@@ -2,8 +2,9 @@
 //! no branch that depends on them.
 //!
 //! A *short run* is a run of dead or live cells whose count is absent or has one digit, as nearly
-//! every run in a soup is. Among short runs, the cells that a byte adds depend only on that byte
-//! and the one before it. So a lookup table supplies the cells, and they are shifted into place.
+//! every run in a random pattern is. Among short runs, the cells that a byte adds depend only on
+//! that byte and the one before it. So a lookup table supplies the cells, and they are shifted into
+//! place.
 
 /// The number of bytes that are decoded together, as one *group*.
 pub(super) const GROUP_BYTES: usize = 8;

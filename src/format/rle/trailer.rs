@@ -32,8 +32,8 @@ pub(super) fn read(source: &mut Source<'_>, builder: &mut DocumentBuilder<'_>) -
 
 /// Reads lines as comments, until a rule table starts or the limit on comments is reached.
 fn read_comments(source: &mut Source<'_>, builder: &mut DocumentBuilder<'_>) -> Result<()> {
-    // Free text, which is any line without a comment tag such as `#C`, is kept only if all of it
-    // fits. This records how many comments came before its first line, so that it can be removed.
+    // Lines without a comment tag such as `#C` are "free text". If the limit on comments is
+    // exceeded, the first such line and every comment after it are removed, which leaves this many.
     let mut comments_before_free_text = None;
     while source.skip_blanks()?.is_some() && !source.starts_with(RULE_TAG)? {
         let line_number = source.position().line;

@@ -5,8 +5,8 @@
 //! move a state tree, it is split into its bit planes, each plane is moved, and the planes are
 //! merged again.
 //!
-//! A state tree stores its states in *blocks* of 8x8 cells. While one is being built, its leaves
-//! hold *block numbers* in place of cells, as the [parent module](super) explains.
+//! A state tree stores its states in *blocks* of 8x8 cells. While the tree is being built, its
+//! leaves hold *block numbers* in place of cells, as the [parent module](super) explains.
 
 use super::{BlockNumbers, PickedCells, StateBlock, StateTree, block_of_planes, plane};
 use crate::base::{Allowance, Error, HashMap, Result, out_of_memory};

@@ -8,8 +8,9 @@ use std::ops::Deref;
 use super::{Block, EMPTY, LEAF_LEVEL, NodeId, PlacedNode, Quadtree, Tree};
 use crate::base::{HashSet, Rect};
 
-/// The lowest level at which searched nodes are recorded. Below it, searching a node again is
-/// cheaper than recording it.
+/// [`ClippedBlocks`] remembers the nodes that it has searched in vain only if they have at least
+/// this level (a node of level n is 2^n cells a side). Searching a smaller node again is cheaper
+/// than remembering it.
 const MIN_RECORDED_LEVEL: u32 = 10;
 
 /// The node type of the quadtree that the pointer `T` refers to.

@@ -23,7 +23,8 @@ pub(super) struct PixelEdge {
 
 impl PixelEdge {
     /// Finds the edge for a square of `level` that starts `start` cells after the viewport's first
-    /// cell, where a pixel is 2^`scale` cells wide.
+    /// cell, where a pixel is 2^`scale` cells wide. The square need not be pixel-sized. If it is
+    /// larger, the result holds for every pixel-sized square inside it.
     pub(super) fn new(start: &BigInt, scale: u32, level: u32) -> Self {
         // The distance to the next pixel edge is `-start` modulo the width of a pixel, so it is
         // never negative.
@@ -69,7 +70,8 @@ impl PixelEdge {
     }
 
     /// Returns how many cells into its first pixel a leaf starts, where a pixel is 2^`scale` cells
-    /// wide. A pixel that is wider than a leaf is treated as exactly as wide as one.
+    /// wide. The result is meaningful only if a leaf is at least as wide as a pixel, in which case
+    /// it is the same for every leaf.
     pub(super) fn inset(&self, scale: u32) -> u32 {
         self.offset_in_leaf().wrapping_neg() % (1 << scale.min(LEAF_LEVEL))
     }

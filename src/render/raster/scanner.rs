@@ -81,7 +81,8 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
         top_level: u32,
         squares: impl Iterator<Item = VisibleSquare<Q::Node>>,
     ) {
-        // With one cell to a pixel there is nothing to search, and a single patch needs no cache.
+        // With one cell to a pixel there is nothing to search, and squares that are each just one
+        // patch need no cache.
         if self.scale == 0 || top_level <= self.scale + PATCH_LEVELS {
             for square in squares {
                 self.visit(top_level, square);
@@ -234,7 +235,8 @@ impl<'a, Q: Drawable, P: Copy> Scanner<'a, Q, P> {
     #[inline(always)] // Most calls are just a table lookup.
     fn patch(&mut self, level: u32, node: Option<Q::Node>) -> PixelPatch {
         match &self.swept {
-            // The empty node has id 0, so `None` needs no branch of its own.
+            // Only a pattern's tree is swept, and there a node's cache key is its id. The empty
+            // node has id 0, so `None` needs no branch of its own.
             Some(parts) if level <= self.scale => {
                 PixelPatch::of_parts(parts[node.map_or(0, Q::cache_key)])
             }

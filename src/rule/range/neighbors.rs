@@ -92,7 +92,8 @@ impl RangeNeighborhood {
     /// Returns the weight of the cell that is `dx` to the right of the middle and `dy` below it.
     /// Neither offset may exceed the [reach](Self::reach).
     ///
-    /// In an unweighted shape the middle has weight 1, like the neighbors.
+    /// In an unweighted shape the middle has weight 1, like the neighbors, whether or not the rule
+    /// counts it. `middle_correction` in the parent module adjusts the count for that.
     #[inline(always)] // The engine calls this a million times at the longest range.
     pub(crate) fn weight(&self, dx: i32, dy: i32) -> i32 {
         let range = self.range;

@@ -24,8 +24,8 @@
 //! - The universe runs in short *slices*, and reports each to [`Policy::observe`] as a [`Sample`].
 //! - During a trial, the *lag* is how much longer HashLife has taken than tiles would have.
 //! - The trial fails when the lag exceeds the *lag limit*, which is at most an eighth of the time
-//!   that the rest of the run would take on tiles. A trial that never fails lasts to the end of the
-//!   run.
+//!   that the rest of the run would take on tiles. A small lag is tolerated even if the limit is
+//!   lower. A trial that never fails lasts to the end of the run.
 //! - The lag of each failed trial is added to the *lost time*. The next trial waits until tiles
 //!   have run for that long, and until the lag limit exceeds the lost time. So failed trials cost
 //!   only a small part of a run.
@@ -417,8 +417,8 @@ impl Policy {
         // long as it ran before reaching that edge.
         let StintStats { so_far, time_at_edge, .. } = self.stint;
         let is_held_at_edge = time_at_edge > so_far.time - time_at_edge;
-        // Short calls add little to HashLife's cache, so they may lag only by the cost of moving
-        // the cells.
+        // A lag of one minimum trial is tolerated whatever the lag limit is. Short calls add little
+        // to HashLife's cache, so for them only the cost of moving the cells is tolerated.
         let tolerated_lag =
             self.min_trial_time() * if sample.is_short_call() { SMALL_FRACTION } else { 1.0 };
         if lag <= tolerated_lag || (lag <= self.lag_limit(sample) && !is_held_at_edge) {
@@ -456,7 +456,8 @@ impl Policy {
         Choice { engine: Engine::Tiles, reason: Reason::NearEdge }
     }
 
-    /// Returns the lag at which a trial fails.
+    /// Returns the lag limit: the lag above which a trial fails, unless [`Self::check_trial`]
+    /// tolerates it.
     fn lag_limit(&self, sample: &Sample) -> Nanoseconds {
         let cap = if self.is_soup {
             // A soup's current speed predicts nothing, because it will soon be ash. So a trial may

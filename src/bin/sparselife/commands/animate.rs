@@ -16,7 +16,8 @@ use crate::progress::ProgressDisplay;
 use crate::{console, signals};
 
 /// The frame times that round to 10 ms in a GIF, which counts in hundredths of a second. Browsers
-/// show such a frame for 100 ms instead.
+/// show such a frame for 100 ms instead. Shorter times round to zero, which `Animation` rejects
+/// with an error.
 const TOO_SHORT_FRAME_TIMES: Range<Duration> = Duration::from_millis(5)..Duration::from_millis(15);
 
 /// Run a pattern and draw it as a looping GIF

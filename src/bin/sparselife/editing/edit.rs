@@ -74,6 +74,9 @@ impl PatternEdit {
             Self::Fill { area, density, seed } => {
                 let soup = Pattern::soup_with(rule, area, density, seed, limits)?;
                 universe.clear(area)?;
+                // The soup takes the universe's generation, because under a B0 rule the background
+                // (empty space) may alternate between dead and alive, and a paste fails if the two
+                // backgrounds differ.
                 universe
                     .paste(&soup.with_generation(universe.generation()), SetOperation::Union)?;
             }

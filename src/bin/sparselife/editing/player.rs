@@ -321,7 +321,8 @@ impl Player {
     }
 
     /// Adds `doublings` to [`speed`](Self::speed), so that play is 2^`doublings` times as fast.
-    /// Slowing down also cancels the current step of play or a slow seek.
+    /// Slowing down also cancels the current step of play, or any slow operation except an edit, a
+    /// save or an open.
     pub(crate) fn change_speed(&mut self, doublings: i32) {
         // At the slowest speed, steps are about a second apart. That speed is negative, because
         // `base_interval` is shorter than a second.

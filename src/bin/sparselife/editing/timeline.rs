@@ -301,7 +301,7 @@ impl EditTimeline {
         Ok(universe)
     }
 
-    /// Makes a snapshot of `universe` the present, and keeps `universe` as the engine.
+    /// Updates the present with a snapshot of `universe`, and keeps `universe` as the engine.
     fn adopt(&mut self, universe: Universe) -> Result<()> {
         let start = Instant::now();
         self.present = universe.to_pattern()?;

@@ -253,7 +253,8 @@ impl ReadOptions {
 
 /// Reads `file` under the rule that `text`, the value of `--rule`, defines or names.
 ///
-/// Returns the document on the unbounded plane, and the rule with its grid. The caller applies the
+/// A rule's *grid* is the space that it runs on, such as the 8 by 8 torus of `B3/S23:T8,8`. This
+/// returns the document on the unbounded plane, and the rule with its grid. The caller applies the
 /// grid last, because the cells need to fit it only once they have been edited and moved.
 pub(crate) fn read_under_rule(
     file: &InputFile,

@@ -52,8 +52,9 @@ pub(crate) type TreeIds = [NodeId; 4];
 /// The operation whose value a memo caches.
 ///
 /// A memo's key is `[first node, second node, kind, argument]`. For the four kinds of jump, which
-/// `Jump` in `planner.rs` defines, the value is the center after the jump, and the argument
-/// identifies the jump's length.
+/// `Jump` in `planner.rs` defines, the two nodes are [`Layers`], the value is their center after
+/// the jump, and the argument identifies the jump's length. The second layer is empty except in
+/// StreamLife, a variant of HashLife that keeps opposing streams of spaceships in separate layers.
 #[repr(u32)]
 pub(crate) enum MemoKind {
     ShortJumpFromEven,

@@ -77,8 +77,8 @@ use crate::rule::{CENTER_INDEX, Diagram, Rule, State};
 /// 8x8 blocks) will fit. A square's cells take more memory there than in the square itself.
 const SNAPSHOT_BYTES_PER_SQUARE: u64 = (SIDE * SIDE / 64) as u64 * BYTES_PER_STATE_BLOCK;
 
-/// The indexes in [`ByteSquare::neighbors`] of the first square in each row. Adding 1 gives the
-/// middle square of that row, and adding 2 the east one.
+/// The indexes of the three west squares in [`ByteSquare::neighbors`], which lists 3x3 squares in
+/// reading order. Adding 1 gives the middle square of the same row, and adding 2 the east one.
 const NORTHWEST: usize = 0;
 const WEST: usize = 3;
 const SOUTHWEST: usize = 6;
@@ -207,7 +207,8 @@ impl ChangeEngine {
     }
 
     /// Returns the bytes that would count against the memory cap after allocating `added_bytes`.
-    /// They include a snapshot of the squares and of one more.
+    /// They include room for a snapshot of all the squares, counting one that may be about to be
+    /// added.
     fn memory_with(&self, added_bytes: u64) -> u64 {
         self.memory() + added_bytes + (self.squares.len() as u64 + 1) * SNAPSHOT_BYTES_PER_SQUARE
     }

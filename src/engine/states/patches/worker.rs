@@ -71,6 +71,7 @@ impl WindowWorker {
     pub(super) fn max_bytes_for(window: &StepWindow, plan: &SumPlan) -> u64 {
         // The window's states, and its weights unless they are the same.
         let copies = if matches!(plan.state_weights, StateWeights::States) { 1 } else { 2 };
+        // `window.cells()` counts only the target's rows, while `window.length` covers all rows.
         let upside_down = if plan.upside_down.is_some() { window.cells() } else { 0 };
         let scratch = sums::scratch_bytes_for(window, plan);
         AlignedBuffer::allocation_for(copies * window.length(plan) + upside_down + scratch)

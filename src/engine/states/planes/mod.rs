@@ -368,8 +368,9 @@ impl PlaneEngine {
     /// Advances by one pass, of at most `generations`, and returns the generations completed. If
     /// every tile is asleep, it instead skips as many whole passes as fit in `generations`.
     fn advance(&mut self, generations: &Count, meter: &mut Meter<'_>) -> Result<Count> {
-        // The depth of the margin is `MARGIN`, except on grids such as a Klein bottle, where it is
-        // 1.
+        // A visit lasts at most `MARGIN` generations. On a Klein bottle, a cross-surface or a
+        // sphere it lasts just one, because the margin can be filled only one cell deep beyond an
+        // edge.
         let visit_length =
             generations.saturating_u64().min(joins::margin_depth(&self.grid)) as usize;
         // A tile that repeats after four generations may differ after three, so a change in the

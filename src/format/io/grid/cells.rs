@@ -119,10 +119,9 @@ impl TextGrid<'_> {
         let space_is_mark = (self.is_mark)(' ');
         // If a board has no mark for dead cells, they are presumably left blank.
         let blanks_are_cells = space_is_mark || (has_dead_cells && !has_dead_mark);
-        // Where blanks are cells, try a comma and then a tab, and failing those, assume no
-        // separator if the space is a mark or there are no digits. In all other cases, take the
-        // first row that is longer than one character: if it has a blank inside it, the separator
-        // is a space.
+        // Guess the separator, unless `TextGrid::new` found one. If blanks are cells, a space is
+        // the last choice, because it is more likely a cell. The last arm picks a space if there is
+        // a blank inside the first row that is longer than one character.
         let separator = self.separator.or(match blanks_are_cells {
             true if rows().any(|row| row.contains(',')) => Some(','),
             true if any_row_has(|ch| ch == '\t') => Some('\t'),

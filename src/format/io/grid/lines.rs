@@ -36,9 +36,9 @@ fn is_in_hash_picture(character: char) -> bool {
 
 /// Returns the runs of letters in `line` that look like words rather than marks.
 ///
-/// A run is a word if it is capitalized, like `Box`. It is also a word if at least half of its
-/// letters are not marks, and those letters are not all the same. `true` and `false` are never
-/// words.
+/// A run is a word if it is capitalized, like `Box`: a capital that is not a mark, followed by at
+/// least two bytes of small letters. It is also a word if at least half of its letters are not
+/// marks, and those letters are not all the same. `true` and `false` are never words.
 fn words(line: &str, is_mark: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
     line.split(|ch: char| !ch.is_alphabetic()).filter(move |run| {
         let non_marks = || run.chars().filter(|&ch| !is_mark(ch));
@@ -118,6 +118,9 @@ pub(crate) fn starts_row(text: &str, is_mark: &dyn Fn(char) -> bool) -> bool {
     };
     let (comments, rows): (Vec<_>, Vec<_>) =
         lines.clone().take_while(is_comment_or_hash_row).partition(|line| is_comment(line));
+    // A first line of only `#` is a banner if a comment comes right after it. But if the next row
+    // is just as wide, the later tests decide. That row is `rows[1]`, because the first line is
+    // `rows[0]`.
     let is_banner =
         first.chars().all(|ch| ch == '#') && !rows.get(1).is_some_and(|row| is_as_wide(row));
     if is_banner && lines.clone().nth(1).is_some_and(is_comment) {

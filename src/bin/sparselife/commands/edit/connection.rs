@@ -34,7 +34,8 @@ struct Tab {
     /// update holds the pattern's name, comments, rule and colors.
     sent_about: Option<(u64, Rule)>,
     /// The revisions (change counters) of the cells and of the [highlights](super::highlights) in
-    /// the last frame that was drawn from a snapshot. A change of view resets this to `None`.
+    /// the last frame that was drawn from a snapshot (a copy of the pattern). A change of view
+    /// resets this to `None`.
     sent_revisions: Option<(u64, u64)>,
 }
 

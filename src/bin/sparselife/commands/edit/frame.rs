@@ -36,8 +36,9 @@ const ALIVE_CODE: PixelCode = SHADES + FULL_SHADE;
 /// The code for layer 0, which follows the codes of all 256 states.
 const FIRST_LAYER_CODE: PixelCode = SHADES * 256;
 
-/// The number of colors for captured (enclosed) regions. Each color has a layer, numbered from 0.
-/// These layers show only in pixels that are otherwise empty.
+/// The number of colors for *captured regions*, the groups of empty cells that live cells or a
+/// map's walls enclose. Each color has a layer, numbered from 0. These layers show only in pixels
+/// that are otherwise empty.
 pub(super) const REGION_COLORS: u16 = 6;
 
 /// The number of the layer for search matches, which is drawn over the cells.

@@ -18,7 +18,8 @@ fn generation_of([generation, _]: [f64; 2]) -> f64 {
 }
 
 impl PopulationHistory {
-    /// Adds a sample, and removes any existing samples of the same or later generations.
+    /// Removes any samples of the same or later generations, and then adds this sample, unless
+    /// either of its numbers is too large for an `f64`.
     pub(super) fn record(&mut self, generation: &Count, population: &Count) {
         let sample = [generation, population].map(Count::to_f64_lossy);
         let samples = &mut self.samples;

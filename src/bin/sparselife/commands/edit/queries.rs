@@ -57,8 +57,9 @@ impl EditorQuery {
         let header = match self {
             Self::Copy { area } => {
                 let mut cells = selected_cells(&snapshot.pattern, area)?;
-                // A copy keeps its generation number only if the background is alive in that
-                // generation, since the cells cannot be interpreted without it.
+                // A copy starts at generation 0, unless empty space (the background) is alive in
+                // its generation, as it can be under a B0 rule. The stored cells are then the dead
+                // ones, and a reader of the RLE may need the generation number to know that.
                 if !cells.rule().has_live_background(cells.generation()) {
                     cells = cells.with_generation(Count::ZERO);
                 }

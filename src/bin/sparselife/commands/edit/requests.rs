@@ -1,6 +1,7 @@
 //! The requests that the editor's web page can send, and the thread that handles them. The requests
 //! of all tabs share one queue and are handled one at a time, so they cannot interfere with each
-//! other.
+//! other. The exception is a *query*, which only reads the pattern: it is started in its turn, and
+//! then runs on its own thread.
 //!
 //! Most requests become operations for the `Player`. [`crate::editing`] explains those, and defines
 //! *play*, *seek* and *step*. A *map* is a rectangle of X and O marks, and the `highlights` module
@@ -63,7 +64,8 @@ enum Request {
     Answer {
         may_undo_edits: bool,
     },
-    /// Sets the speed. The step length is 2^`speed` generations, or 1 if `speed` is negative.
+    /// Sets the speed. The step length is 2^`speed` generations. If `speed` is negative, the step
+    /// length is 1 and play waits longer between steps.
     SetSpeed {
         speed: i32,
     },

@@ -293,7 +293,9 @@ fn nothing_drops_an_edit_without_asking() {
         assert_eq!(terminal.types("g2\n").cells().len(), 5);
     }
     let mut terminal = TestTerminal::new();
+    // Resetting with `r` keeps a cell that was drawn in the first generation.
     assert!(terminal.types("elllldnnr").status().ends_with("gen 0 pop 6 unsaved"));
+    // The first `q` opens the prompt about quitting, which ignores a second `q` and closes on `n`.
     assert!(terminal.types("q").shows("Quit") && !terminal.types("qn").shows("Quit"));
     assert!(terminal.types("q").send(Event::Key(KeyCode::Char('y').into())).is_break());
 }

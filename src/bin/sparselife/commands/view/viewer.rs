@@ -94,7 +94,8 @@ impl Viewer {
                 Some(goal) => {
                     format!("Drop the edits made after generation {}? (y/n)", abbreviated(&goal))
                 }
-                // The only other operation that needs confirmation is `Operation::Revert`.
+                // An operation with no goal generation needs confirmation only if it is
+                // `Operation::Revert`.
                 None => "Drop all edits? (y/n)".to_owned(),
             },
         })

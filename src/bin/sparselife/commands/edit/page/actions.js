@@ -137,7 +137,7 @@ function highlightAction(kind, show) {
   return { run: () => (isOn() ? request("hideHighlights") : show()), isOn };
 }
 
-/** Highlights the *captured regions*: the groups of empty cells that live cells, or a map's walls, enclose. */
+/** Highlights the *captured regions*: the groups of empty cells that live cells, or a map's X marks, enclose. */
 export const showRegions = () => request("showRegions", { isDiagonal: input("diagonal").checked });
 
 /**
@@ -152,6 +152,7 @@ const GROUPS = {
       // During a paste, Enter places the cells instead, but the button (an empty `key`) still plays.
       run: (key) => (key && state.paste ? edits.finishPaste() : request("playOrPause")),
     },
+    // A step is the number of generations that playing advances at a time. `isSingle` asks for one generation instead.
     next: {
       text: "Next generation",
       keys: ["Space"],

@@ -149,7 +149,7 @@ export function turn(orientation) {
   }
   const area = selection();
   if (orientation.startsWith("flip")) {
-    // The copy is a new object, because selections are compared by identity.
+    // A flip keeps the same area. Pass a copy of it, so that code that compares selections with `===` sees a change.
     return move({ ...area }, orientation);
   }
   // The division rounds toward zero, so that the next quarter turn cancels this one's rounding error.
