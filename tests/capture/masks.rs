@@ -27,6 +27,8 @@ fn captured_file(map: Result<Map>, format: MapFormat) -> Vec<u8> {
 }
 
 proptest! {
+    #![proptest_config(crate::seeded::seeded(256))]
+
     #[test]
     fn a_mask_is_captured_like_the_same_grid_of_letters(width in 1..200usize, bytes in prop::collection::vec(0..3u8, 200..2000)) {
         let bytes = &bytes[..bytes.len() / width * width];

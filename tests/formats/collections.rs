@@ -131,6 +131,8 @@ const FRAGMENTS: [&str; 24] = [
 ];
 
 proptest! {
+    #![proptest_config(crate::seeded::seeded(256))]
+
     #[test]
     fn any_text_gives_the_same_patterns_when_streamed_counted_or_picked(fragments in prop::collection::vec(prop::sample::select(&FRAGMENTS[..]), 0..30)) {
         let text = fragments.concat();
@@ -277,8 +279,8 @@ fn a_pattern_that_is_read_as_a_comment_causes_a_warning() {
     for (text, expected, words) in [
         ("x = 3, y = 1\n3o!\nxs4_33\nxq4_153\n", "3", "line 3: an apgcode"),
         ("3o!\n\nxs4_33\nx = 1, y = 1\no!", "3 1", "line 3: an apgcode"),
-        ("bo$2bo$3o!\n2: 3o!\n2o$2o!\n", "5 4", "line 2: runs"),
-        ("3o!, 2o$2o!", "3", "line 1: runs"),
+        ("bo$2bo$3o!\n2: 3o!\n2o$2o!\n", "5 4", "line 2: RLE runs"),
+        ("3o!, 2o$2o!", "3", "line 1: RLE runs"),
         ("Here:\n```\nx = 1, y = 1\no!\n```\n```\nOO\nOO\n```", "1", "block of code"),
         ("[code]o![/code]\n[code]2o![/code]", "1", "block of code"),
     ] {
