@@ -2,7 +2,7 @@
 
 Start with `Pattern`, which is immutable, or with `Universe`, which is advanced in place. Every call
 returns an exact answer or raises an error. x grows right, y grows down, and numbers are plain ints.
-Apart from Life, `capture` and `Map` fill in the enclosed regions of a grid of X and O.
+`capture` and `Map` are unrelated to Life: they fill in the enclosed regions of a grid of X and O.
 
 >>> universe = Universe(Pattern.built_in("gosper-gun"))
 >>> universe.advance(10**9)

@@ -51,8 +51,9 @@ impl Rule {
         Self(self.0.without_grid())
     }
 
-    /// Returns the two-state rule that a History or Super rule extends. Any other rule is
-    /// unchanged.
+    /// Returns the two-state rule that a History or Super rule extends, such as Life for
+    /// `LifeHistory`. Those rules add *markings*, which are extra states for annotating a pattern.
+    /// Any other rule is returned unchanged.
     fn without_markings(&self) -> Self {
         Self(self.0.without_markings())
     }

@@ -70,7 +70,8 @@ impl Inventory {
         &self.objects
     }
 
-    /// Returns the live cells that are in no object, with their markings under History and Super.
+    /// Returns the live cells that are in no object. Under a History or Super rule, whose extra
+    /// states annotate a pattern, each cell keeps the state that it had.
     pub fn rest(&self) -> &Pattern {
         &self.rest
     }

@@ -66,6 +66,7 @@ use crate::pattern::Pattern;
 ///
 /// let glider = describe(&"bo$2bo$3o!".parse()?)?;
 /// let Description::Periodic { statistics: Some(facts), .. } = glider else { panic!("it repeats") };
+/// // Its shape returns, reflected, after 2 generations. On average, 4 cells change per generation.
 /// assert_eq!((facts.mod_period(), facts.heat()), (Some(2), Some(4.0)));
 /// # Ok::<(), sparselife::Error>(())
 /// ```

@@ -88,8 +88,9 @@ impl Object {
         self.period
     }
 
-    /// Returns how far right and down the object moves in a period. A census counts all directions
-    /// together, and reports the one with `dx >= dy >= 0`.
+    /// Returns how far right and down the object moves in a period. In a census, such as
+    /// [`Ash::census`](super::Ash::census), spaceships that differ only in direction share one
+    /// entry, whose displacement has `dx >= dy >= 0`.
     pub fn displacement(&self) -> (i64, i64) {
         self.displacement
     }

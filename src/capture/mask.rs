@@ -9,7 +9,7 @@ use crate::base::{Error, ErrorKind, Limits, Result};
 impl Map {
     /// Creates a map from a mask that is stored row by row, with `width` cells in each row. The
     /// cells are `bool` or `u8`: false or 0 is O, and any other value is X. The map's top-left cell
-    /// is (0, 0), and its background mark is O.
+    /// is (0, 0), and its background (the mark that a [`Map`] starts out filled with) is O.
     ///
     /// ```
     /// use sparselife::capture::Map;

@@ -143,7 +143,8 @@ fn take_first_cluster(rows: &mut [u64], cluster: &mut [u64]) -> (usize, u64) {
         let cells = cells | cells << 1 | cells >> 1;
         cells | cells << 1 | cells >> 1
     };
-    // Start from the lowest set bit of the first row.
+    // Start from the lowest set bit of the first row. The first sweep finds this cell again, and so
+    // removes it from `rows` and adds it to `columns`.
     cluster[0] = rows[0] & rows[0].wrapping_neg();
     let mut height = MIN_SHAPE_ROWS;
     let mut columns = 0;

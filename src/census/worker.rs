@@ -149,8 +149,9 @@ impl SoupWorker<'_> {
         // The most common kind of soup is a small square, which is faster to load as rows of bits.
         if let Some(rows) = self.soups.square_rows(soup) {
             self.boards.set_center_square(board, rows);
-            // The default `InitialCells` will do, since the record takes only its radius and its
-            // generations, which are 0 for such a soup.
+            // The record reads only `radius` and `generations` from `InitialCells`. The default of
+            // 0 is right for both: the soup is too small for its radius to matter, and it has not
+            // been advanced.
             self.running_soups[board] =
                 Some((SoupRecord::new(soup, &InitialCells::default()), OffBoardShips::default()));
             return Ok(());

@@ -168,8 +168,8 @@ impl<T: Zeroable> Slab<T> {
                 // means that nothing points into it but `start`, which is renewed below.
                 unsafe { map.remap(bytes.next_multiple_of(HUGE_PAGE_BYTES), anywhere) }
                     .map_err(out_of_memory)?;
-                // A map that has shrunk may end in the middle of a dropped value. Zero that part,
-                // or growing would bring it back.
+                // A map that has shrunk may end in the middle of a value that was cut off. Zero
+                // that part, or growing would bring it back.
                 let end_of_last_value = map.len() - map.len() % size_of::<T>();
                 if capacity < self.capacity {
                     map[end_of_last_value..].fill(0);

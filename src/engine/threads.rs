@@ -1,5 +1,6 @@
 //! The engines' interface to threads: a limit on their number, a parallel loop, and locking by
-//! spinning. No thread is started until there is enough work to justify it.
+//! spinning. No thread is started until [`Threads::run`] is called, so the engines call it only
+//! when there is enough work to justify threads.
 //!
 //! Without the `threads` feature, everything runs on the calling thread.
 

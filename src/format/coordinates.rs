@@ -124,15 +124,16 @@ pub(super) fn is_list(grid: &TextGrid<'_>, builder: &DocumentBuilder<'_>) -> Res
                      size, remove it";
         return Err(first.error(first.text(), cause));
     }
-    // In an array, only round brackets hold a point; square ones and braces hold a row.
+    // If the text is an array literal, round brackets hold a point, as in `[(1, 0), (2, 1)]`, but
+    // square brackets and braces hold a row of cells, as in `[[1, 0], [0, 1]]`.
     if pair(first).is_none() || grid.bracket.is_some_and(|bracket| bracket != '(') {
         return Ok(false);
     }
     let is_labeled_as_list =
         is_y_first(header).is_some() || comments.iter().any(|comment| is_format_name(comment));
-    // The numbers 0 and 1 are a grid's cells in three cases: they are quoted (which is how this
-    // library writes a CSV of two columns), the header names columns other than x and y, or some
-    // row is not a pair.
+    // Without such a label, the numbers 0 and 1 are a grid's cells in three cases: they are quoted
+    // (which is how this library writes a CSV of two columns), the header names columns other than
+    // x and y, or some row is not a pair.
     let is_clearly_grid = first.raw.starts_with('"')
         || is_other_header(grid, header)
         || grid.sample.iter().any(|row| pair(row).is_none());
@@ -148,8 +149,11 @@ pub(super) fn is_list(grid: &TextGrid<'_>, builder: &DocumentBuilder<'_>) -> Res
     }
 }
 
-/// Returns whether `header` names columns that are not x and y. Words separated only by single
-/// blanks count as prose rather than a header, except in a title of exactly two words.
+/// Returns whether `header` names columns that are not x and y, rather than being prose.
+///
+/// A comment names columns only if it is two words with a separator, and the rows have a separator
+/// too. A title names columns if it has a separator, two blanks in a row, or units, or if it is two
+/// words above rows that are split at blanks.
 fn is_other_header(grid: &TextGrid<'_>, header: &str) -> bool {
     let header = header.trim_matches(is_gap);
     let words = header.split(is_gap).filter(|word| !word.is_empty()).count();
@@ -192,6 +196,8 @@ pub(super) fn read(grid: &TextGrid<'_>, mut builder: DocumentBuilder<'_>) -> Res
     // whether the first pair could be the board's size.
     let mut min_value = i64::MAX;
     let mut max_by_column = [i64::MIN; 2];
+    // A declared list may have blank lines anywhere. Any other list must have equally many between
+    // all its rows, because an extra one could start a second board.
     let blank_line = if is_declared_list { BlankLine::Nothing } else { BlankLine::Spacing };
     let is_row_of_blank_cells = |_: &str| false;
     grid.for_each_row(blank_line, is_row_of_blank_cells, |item| {

@@ -28,7 +28,7 @@ use crate::rule::Rule;
 /// let mut file = Vec::new();
 /// let lost = glider.write(&mut file, Format::Plaintext)?;
 /// assert_eq!(file, b"!Name: Glider\n.O.\n..O\nOOO\n");
-/// assert!(lost.is_empty());
+/// assert!(lost.is_empty()); // There is no warning that the format left something out.
 /// # Ok::<(), sparselife::Error>(())
 /// ```
 #[derive(Clone, Default)]
@@ -91,7 +91,8 @@ impl Document {
     }
 
     /// Returns the warnings about the file that the document was read from. Only the first of each
-    /// kind is kept, but a warning that other patterns in the file were not read is always kept.
+    /// kind is kept. The exception is a warning that other patterns in the file were not read,
+    /// which is kept even if there is already one of its kind.
     ///
     /// ```
     /// use sparselife::{Document, WarningKind};

@@ -87,8 +87,8 @@ pub(super) fn sweep(
     }
     let mut result = [EMPTY; 4];
     for (index, quadrant) in result.iter_mut().enumerate() {
-        // The group whose last node lies under this quadrant is the one for stamping. Matching
-        // needs the group whose first node does, which is one row and one column further on.
+        // For stamping, the group ends at the grid node under this quadrant. For matching, it
+        // starts at that node, so it is one row and one column further on.
         let offset = if mode == SweepMode::Match { GRID_SIDE + 1 } else { 0 };
         let first = GRID_SIDE * (index / 2) + index % 2 + offset;
         let group = [0, 1, GRID_SIDE, GRID_SIDE + 1].map(|step| grid[first + step]);
@@ -245,9 +245,10 @@ impl Sweeper<'_> {
     }
 }
 
-/// Handles the levels above the template's. A node of such a level that starts at the template's
-/// corner has the whole template in its north-west quadrant, so there are no partial results to
-/// merge.
+/// Gives a [`Sweeper`] its `solve` method, which returns the result node for a source group. It
+/// handles the levels above the template's, and leaves the rest to `apply`. A node of a higher
+/// level that starts at the template's corner has the whole template in its north-west quadrant, so
+/// there are no partial results to merge.
 impl TreeRecursion for Sweeper<'_> {
     type Task = Quadrants;
     type Value = NodeId;

@@ -120,9 +120,9 @@ pub struct Rule {
     /// Whether the shift of the grid's joined edges was written as a negative number, as in
     /// `:T20-3,10`. This affects only printing.
     negative_shift: bool,
-    /// The rule file that the rule was read from, which supplies its name and colors. If a rule of
-    /// another family was found to behave the same, `family` is that one, and not
-    /// [`Family::Table`].
+    /// The rule file that the rule was read from, which supplies its name and colors. This can be
+    /// set even if `family` is not [`Family::Table`], because a file that behaves like a two-state
+    /// rule or like LifeHistory runs as that faster family.
     table: Option<Arc<GollyTable>>,
 }
 
@@ -496,9 +496,9 @@ impl Rule {
         self.table().map(GollyTable::text).filter(|text| !lookup::is_built_in(text))
     }
 
-    /// Fails if a file with this rule could not be read back. Larger than Life with B0 and more
-    /// than two states can be read only on a finite grid, and [`without_grid`](Self::without_grid)
-    /// removes that grid without checking.
+    /// Fails if a file with this rule could not be read back. That can happen after
+    /// [`without_grid`](Self::without_grid), which does not validate its result: Larger than Life
+    /// with B0 and more than two states is accepted only on a finite grid.
     pub(crate) fn require_readable(&self) -> Result<()> {
         self.clone().validated().map(drop)
     }

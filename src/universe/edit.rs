@@ -95,7 +95,8 @@ impl Universe {
         // Timeouts and cancellation apply only to runs, not to edits.
         let budget = self.budget.memory_only();
         let meter = &mut Meter::new(&budget);
-        // The loop runs at most twice, because `load` puts the cells in an engine.
+        // The loop runs at most twice, because `load` puts the cells in an engine. `NO_RUN` tells
+        // it that there is no coming run for that engine to suit.
         let engine = loop {
             match &mut self.cells {
                 CellStorage::Engine(engine) => break engine,

@@ -47,8 +47,8 @@ const OTHER_RULE_COST_FACTOR: u64 = 8;
 /// The generations of the first round.
 const FIRST_ROUND_GENERATIONS: u64 = 64;
 
-/// Every pattern is run for this many generations, however large it is, because `identify` always
-/// looks this far.
+/// The limits on cells stepped and nodes copied never end a run before this many generations,
+/// because `identify` always looks this far. It is also the trial run's usual minimum stride.
 const MIN_GENERATIONS: u64 = 8;
 
 /// The number of cells that one proof or measurement may always step, summed over generations.
@@ -111,7 +111,8 @@ pub(super) fn describe(settings: &AnalysisSettings, start: &Pattern) -> Result<D
             let population = run.now.population();
             return Ok(Description::Undecided(Undecided { cutoff, generations, population }));
         }
-        // An exact factor of four could find a gun in the same phase in every round.
+        // The proof of growth may fail in one phase of a gun and succeed in another. The 2 is added
+        // because an exact factor of four could reach the same phase in every round.
         goal = 4 * goal + 2;
     }
 }

@@ -50,8 +50,9 @@ const MAX_GENERATIONS_PER_CELL_OF_SPREAD: u64 = 32;
 /// The number of cells that an attempt to prove endless growth may always step.
 const MIN_GROWTH_QUOTA: u64 = 1 << 16;
 
-/// About how many times slower a list of cells is to step than an engine. The quota for proving
-/// endless growth is the number of cells that the engine has stepped so far, divided by this.
+/// About how many times slower a proof, which steps a plain list of cells, is than the engine that
+/// runs the rounds. The quota for proving endless growth is an estimate of the number of cells that
+/// the engine has stepped so far, divided by this.
 const LIST_SLOWDOWN: u64 = 64;
 
 /// The inputs of one search for a period.

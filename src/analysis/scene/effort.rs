@@ -1,8 +1,9 @@
 //! Limits the work and the memory of one *attempt* to prove how a pattern behaves (see [`super`]).
 //!
-//! Two limits apply. The user's *budget* covers the whole analysis, and running out of it is an
-//! error. The *quota* is the number of cells that one attempt may step, summed over generations.
-//! Running out of it only ends that attempt, and the analysis may try again later.
+//! Two limits apply. The user's *budget* covers the whole analysis and includes a memory cap.
+//! Running out of it is an error. The *quota* is the number of cells that one attempt may step,
+//! summed over generations. Running out of it only ends that attempt, and the analysis may try
+//! again later.
 
 use super::phase::PackedPhase;
 use crate::analysis::cell_list::WORK_PER_CELL;

@@ -14,9 +14,9 @@ fn the_options_are_consistent() {
     Cli::command().debug_assert();
 }
 
-/// No real engine gives wrong cells, so this test needs a faulty one. It starts itself again as a
-/// child process, which sees the environment variable and runs `check` with an engine that adds a
-/// stray cell in generation 3.
+/// No real engine gives wrong cells, so this test needs a faulty one. The test starts itself again
+/// as a child process, which sees the environment variable and runs `check` with an engine that
+/// adds a stray cell in generation 3.
 #[test]
 fn engines_that_disagree_end_the_process_with_status_4() {
     const ARGUMENTS: &str = "SPARSELIFE_TEST_ARGUMENTS";

@@ -85,7 +85,7 @@ impl<'a> RowWriter<'a> {
     fn push_partial(&mut self) -> Result<()> {
         self.check_cells()?;
         // `column` can overflow only if `usize` is narrower than 64 bits. Other targets skip the
-        // check, because this is the reader's inner loop.
+        // check, because this runs in the inner loop of reading a map file.
         if usize::BITS < 64 {
             super::check_width(self.column as u128)?;
         }

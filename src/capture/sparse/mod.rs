@@ -1,5 +1,6 @@
-//! Storage and algorithms for a sparse [`Map`](super::Map) of walls and open cells, which lists its
-//! cells as rectangles that may overlap.
+//! Storage and algorithms for a sparse [`Map`](super::Map) of walls and open cells. Such a map
+//! starts as all walls or all open, and lists the cells of the other kind as rectangles that may
+//! overlap.
 //!
 //! `rect_set` stores and edits the rectangles. `sweep` scans them from the top down, to measure
 //! their area or to find the connected regions of open cells. `cover` tracks which columns are

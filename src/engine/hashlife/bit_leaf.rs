@@ -42,7 +42,8 @@ impl Leaf for BitLeaf {
     type BaseCaseScratch = ();
 
     // A piece, the unit in which HashLife reads and writes cells, is one leaf in each of the root's
-    // four trees. History leaves the second layer empty, so it stores at most three leaves.
+    // four trees. Under a History rule the second layer stays empty, so a piece takes at most three
+    // leaves.
     const BYTES_PER_PIECE: u64 = 3 * InternTable::<Self>::BYTES_PER_ENTRY;
 
     fn compile(rule: &Rule) -> Result<Program> {
@@ -122,8 +123,9 @@ impl Leaf for BitLeaf {
 }
 
 /// Returns whether [`BitLeaf`]s can hold a pattern and all its later generations. They can under a
-/// two-state rule, and under a History or Super rule (`is_marked`) if every state is below the
-/// boundary state (6).
+/// two-state rule. They also can under a History or Super rule (`is_marked`; Super is History with
+/// more states) if the pattern has only states 0 to 5. State 6 is a boundary cell, which kills its
+/// live neighbors.
 #[cfg(feature = "states")]
 pub(crate) fn can_hold(pattern: &Pattern) -> bool {
     let rule = pattern.rule();

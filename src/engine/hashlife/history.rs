@@ -104,7 +104,8 @@ fn compute_centers(
     let (centers, changes) = if level == BASE_LEVEL {
         let both = base_cases(worker, [&nodes, &[]], jump, BaseCaseOutput::ChangesThenCenters)?;
         let centers = worker.list_of(&both[batch.len()..]);
-        // `both` can serve as the changes, since `cache_pairs` ignores what follows them.
+        // `both` starts with the changes. The centers after them do no harm, because `cache_pairs`
+        // reads only `batch.len()` ids of each list.
         (centers, both)
     } else {
         advance_in_halves(worker, level, &nodes, jump, |worker, subnodes, jump| {
@@ -128,8 +129,8 @@ pub(crate) fn advance_in_halves(
     jump: Jump,
     advance_subnodes: impl Fn(&mut JumpWorker<'_, '_>, &mut IdList, Jump) -> Interruptible<IdList>,
 ) -> Interruptible<(IdList, IdList)> {
-    // The changes in the first and the second half of the jump. A short jump has only a second
-    // half.
+    // The changes in the first and the second half of the jump. A jump that the sub-nodes can
+    // make in one go has only a second half.
     let (mut early, mut late) = (None, None);
     let centers = worker.advance_in_halves(level, nodes, jump, |worker, subnodes, jump| {
         // This runs once for each half. A second run moves the first run's changes to `early`.
@@ -163,7 +164,8 @@ pub(crate) enum BaseCaseOutput {
 }
 
 /// Steps nodes of four leaves, and returns the leaves that `output` selects. `layers[0]` has the
-/// first layer of each node, and `layers[1]` is either empty or has the second layer of each.
+/// first layer of each node, and `layers[1]` is either empty or has the second layer of each. The
+/// union of the layers is what is stepped.
 pub(crate) fn base_cases(
     worker: &mut JumpWorker<'_, '_>,
     layers: [&[NodeId]; 2],

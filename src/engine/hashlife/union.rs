@@ -1,9 +1,9 @@
 //! The union of two nodes with two-state leaves, which has the cells that are in either node.
 //!
 //! History rules, such as `LifeHistory`, mark the cells that were alive earlier. They use unions to
-//! accumulate the cells that have changed. Each union is cached in a memo (an entry of the level's
-//! memoization table), so repetitive trees are quick to unite. The [parent module](super) explains
-//! nodes and levels.
+//! accumulate the cells that have changed. Above the leaves, [`unite`] caches each nontrivial union
+//! in a memo (an entry of the level's memoization table), so repetitive trees are quick to unite.
+//! The [parent module](super) explains nodes and levels.
 
 use super::bit_leaf::{self, BIT_LEAF_LEVEL, BitLeaf};
 use super::id_list::IdList;
@@ -94,6 +94,7 @@ pub(crate) fn unite(
         let jump = Jump::longest_at(level);
         let query =
             Query { level, jump, location: CacheLocation::MemoTable, compute: compute_unions };
+        // So far `unions` holds the ids of memos. This replaces each by the id of its union.
         worker.evaluate(&query, &mut unions)?;
         unions
     };

@@ -193,8 +193,8 @@ impl ByteTable<Vector> for Avx512ShuffleTable {
     #[inline(always)]
     fn shift_in(&self, earlier_results: Vector, index: Vector, bit_index: Vector) -> Vector {
         // Look up the rule's byte in all four quarters, as `RuleBytes::quarters` explains. The
-        // shuffle reads only the top bit and the low four bits of an index. The last quarter's
-        // offset, 0x40, would change neither, so it is left out.
+        // shuffle reads only the top bit and the low four bits of an index. Every index is below
+        // 64, so the last quarter's offset, 0x40, would change neither and is left out.
         let [a, b, c, d] = four!(i => Vector(simd!({
             let offset = _mm512_set1_epi8(if i == 3 { 0 } else { 0x70 - 0x10 * i as i8 });
             _mm512_shuffle_epi8(self.0[i].0, _mm512_add_epi8(index.0, offset))

@@ -17,6 +17,8 @@ macro_rules! lanewise {
 }
 
 impl Lanes for Band {
+    /// Stepping one row by look-up costs about as much as this many simple operations, such as
+    /// `and`.
     const LOOK_UP_COST: u32 = 600;
 
     #[inline(never)]
@@ -73,7 +75,8 @@ impl ByteTable<Band> for RuleBytes {
     #[inline(always)]
     fn shift_in(&self, earlier_results: Band, index: Band, bit_index: Band) -> Band {
         const LOW_BITS: u64 = 0x0101_0101_0101_0101;
-        // Every index is already below 64. The `% 64` only spares the bounds check.
+        // Replace each byte of `index` with that entry of the rule's table. Every index is already
+        // below 64, so the `% 64` only spares the bounds check.
         let mut results = Band(four!(i => {
             u64::from_le_bytes(index.0[i].to_le_bytes().map(|index| self.0[usize::from(index % 64)]))
         }));

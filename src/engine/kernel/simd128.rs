@@ -33,8 +33,8 @@ macro_rules! by_halves {
 }
 
 impl Lanes for Vector {
-    // This counts simple operations for each row. The lookup uses the same operations as AVX2's, so
-    // this is AVX2's figure. It was not measured.
+    // The cost of `look_up` for one row, counted in simple operations such as `and`. The figure was
+    // not measured: it is copied from AVX2, whose lookup uses the same operations.
     const LOOK_UP_COST: u32 = 150;
 
     #[inline(never)]

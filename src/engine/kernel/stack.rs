@@ -38,8 +38,8 @@ impl<L: Lanes> WindowStack<L> {
     }
 
     /// Advances the windows by `generations`. `odd` is whether they were filled at an odd
-    /// generation, which matters for B0 rules that alternate between two steps. Their age must stay
-    /// under 32.
+    /// generation, which matters for rules that step differently in odd and even generations. The
+    /// windows' age must stay under 32.
     #[inline(always)]
     pub(crate) fn advance(&mut self, program: &Program, generations: usize, odd: bool) {
         let start_age = self.age;
@@ -62,6 +62,8 @@ impl<L: Lanes> WindowStack<L> {
     /// consecutive rows in each lane. Before each generation, every lane gets a copy of the row
     /// above its own rows and of the row below them. Those copies are the first and last vectors of
     /// the window's `part`.
+    ///
+    /// Here `odd` is whether the windows are at an odd generation now, not when they were filled.
     #[inline(always)]
     fn advance_spread(&mut self, program: &Program, generations: usize, odd: bool) {
         let depth = Self::DEPTH;

@@ -43,8 +43,9 @@ fn successor(cells: &StateMap, rule: &Rule, meter: &mut Meter<'_>) -> Result<Sta
 /// Returns the next generation under a Larger than Life rule. Each stored cell adds its weight to
 /// the sum of every cell that has it as a neighbor, and the sums then determine the next states.
 ///
-/// `is_odd` says whether the current generation is odd, which matters under B0 (birth with no live
-/// neighbors).
+/// `is_odd` says whether the current generation is odd. That matters under B0 (birth with no live
+/// neighbors), where empty space may be alive in odd generations only. While it is alive, the
+/// stored cells are the dead ones.
 fn successor_in_range(
     cells: &StateMap,
     rule: &RangeRule,
@@ -90,7 +91,8 @@ fn neighbor_at(grid: &Grid, cell: Point, dx: i64, dy: i64) -> Option<Point> {
 }
 
 /// The memory to allow for each cell: an entry in the map being filled, an entry in the map that is
-/// built from it, and a block of a snapshot.
+/// built from it, and an 8x8 block of the tree that `to_tree` builds. In the worst case, each cell
+/// has a block to itself.
 const BYTES_PER_CELL: u64 = 2 * bytes_per_entry::<(Point, u32)>() + BYTES_PER_STATE_BLOCK;
 
 /// Reserves space for one more entry in `map`. If the map is full, it will double, so this first
@@ -144,7 +146,8 @@ impl Stepper for SparseEngine {
             _ => successor(&self.cells, &self.rule, meter)?,
         };
         // If no cell changed, none ever will, so the whole goal is reached at once. The exception
-        // is a rule that differs between even and odd generations.
+        // is a rule that differs between even and odd generations, though an empty map stays empty
+        // even then.
         let is_still = next == self.cells && (next.is_empty() || !self.rule.depends_on_parity());
         self.cells = next;
         Ok(if is_still { goal.generations.clone() } else { 1u8.into() })

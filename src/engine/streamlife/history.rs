@@ -225,8 +225,10 @@ fn sweep_first_half(
     worker.join_quadrants(level - 1, swept)
 }
 
-/// Computes and caches a batch of [`MemoKind::Sweep`] memos. The value is the center of the memo's
-/// node, united with the cells that the longest jump moves there along the memo's heading.
+/// Computes and caches a batch of [`MemoKind::Sweep`] memos. A memo's node holds changes from the
+/// first half of a jump. The memo's value is the center of that node, united with the center after
+/// the node's cells have moved along the memo's heading for the second half. Each half is the
+/// longest jump at `query.level`.
 fn compute_sweeps(
     worker: &mut JumpWorker<'_, '_>,
     query: &Query,

@@ -88,8 +88,9 @@ impl Tiles {
         };
         let is_repeated = self.recent_short_calls.contains(&length);
         self.recent_short_calls = [length, self.recent_short_calls[0]];
-        // Changing the stride wakes every tile, so a repeated short call gets a stride that divides
-        // its length. A stride of 1 always qualifies, so the search cannot fail.
+        // Leftover generations would need a shorter stride, and changing the stride wakes every
+        // tile. So a repeated short call gets a stride that divides its length. A stride of 1
+        // always qualifies, so the search cannot fail.
         (1..=longest.min(length))
             .rev()
             .find(|stride| !is_repeated || length % stride == 0)

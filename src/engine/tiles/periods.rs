@@ -136,8 +136,9 @@ impl Tiles {
         }
     }
 
-    /// Returns whether memory allows a ring of `ring_length` buffers. A long ring must fit under
-    /// the cap twice over, because new tiles are charged for only two buffers.
+    /// Returns whether memory allows a ring of `ring_length` buffers. A longer ring than the
+    /// shortest may use only half of the meter's memory cap. This leaves room for new tiles, whose
+    /// memory checks count only two buffers.
     fn has_memory_for_ring(&self, ring_length: usize, meter: &Meter<'_>) -> bool {
         let extra_buffers = ring_length as u64 - MIN_RING_LENGTH as u64;
         let extra_bytes = extra_buffers * self.tile_map.len() as u64 * CellBuffer::TILE_BYTES;

@@ -224,8 +224,8 @@ impl<'a> Collection<'a> {
     pub(super) fn into_document(mut self) -> Result<Document> {
         let Self { reader, patterns, .. } = &mut self;
         let document = match patterns {
-            // `read_source` picks in the same way, and also warns if the text has further code
-            // blocks.
+            // `read_source` calls `pick::choose` too. It also warns if the text is a forum post
+            // with several `[code]` blocks, since only the first is read.
             EntrySource::Text(source, _) => reader.read_source(&mut **source),
             _ => pick::choose(reader, &mut |mode| patterns.next(reader, mode))
                 .and_then(Entry::into_document),

@@ -27,8 +27,8 @@ pub(super) const HEADER_START_BYTES: usize = 64;
 /// such as `x = [[0, 1]]`, is not a header.
 pub(crate) fn is_header(bytes: &[u8]) -> bool {
     let start = text::from_bytes(&bytes[..bytes.len().min(HEADER_START_BYTES)]);
-    // Any non-ASCII character may come between `x` and `=`, because a blank of several bytes is
-    // decoded as other non-ASCII characters if the examined bytes are not all valid UTF-8.
+    // If the examined bytes are not all valid UTF-8, a blank of several bytes may be decoded as
+    // non-ASCII characters that are not blank. So those may also come between `x` and `=`.
     let is_filler = |character: char| is_blank(character) || !character.is_ascii();
     let value = strip_prefix_ignoring_case(&start, "x")
         .and_then(|rest| rest.trim_start_matches(is_filler).strip_prefix('='));
@@ -50,14 +50,14 @@ pub(in crate::format) fn rule_of_header(line: &str) -> Option<&str> {
     })
 }
 
-/// The size and the position that the lines above an RLE body state. The other settings go into the
-/// [`DocumentBuilder`].
+/// The size from an RLE header, and the position from a `#P` or `#R` line. The other settings,
+/// including a `#CXRLE` position, go into the [`DocumentBuilder`].
 #[derive(Default)]
 pub(crate) struct RleHeader {
     /// The width and height, if the file has a header. A side is 0 if it is unknown.
     pub(super) size: Option<(Count, Count)>,
     /// The position from `#P` or `#R`. A `#CXRLE` position takes precedence, because Golly adds
-    /// that line when it saves such a file.
+    /// a `#CXRLE` line when it saves a file that already has one of these older lines.
     corner: Option<Origin>,
 }
 

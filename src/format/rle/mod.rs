@@ -99,8 +99,9 @@ pub(super) fn read(
 /// - Such a body must fill the box in its header, or have a `$` if there is no header.
 /// - If the file stops in the middle of a line (`ends_line` is false), the last row must also be as
 ///   wide as the box.
-/// - If it stops in the middle of a line, and the cells do not all lie in a header's box, the
-///   body must not stop where no writer would: after dead cells, or in its first row.
+/// - If it stops in the middle of a line, and either there is no header or the cells overflow its
+///   box, the size cannot show whether the body is whole. It then counts as cut off if it stops
+///   after dead cells or in its first row.
 ///
 /// `last_byte` is the body's last byte that is not whitespace.
 fn check_not_truncated(

@@ -32,8 +32,9 @@ pub(super) fn read(source: &mut Source<'_>, builder: &mut DocumentBuilder<'_>) -
 
 /// Reads lines as comments, until a rule table starts or the limit on comments is reached.
 fn read_comments(source: &mut Source<'_>, builder: &mut DocumentBuilder<'_>) -> Result<()> {
-    // Lines without a comment tag such as `#C` are "free text". If the limit on comments is
-    // exceeded, the first such line and every comment after it are removed, which leaves this many.
+    // Lines without a comment tag such as `#C` are "free text", and are stored as comments too.
+    // This is the number of comments before the first such line. If the limit on comments is
+    // exceeded, only those are kept.
     let mut comments_before_free_text = None;
     while source.skip_blanks()?.is_some() && !source.starts_with(RULE_TAG)? {
         let line_number = source.position().line;

@@ -84,6 +84,8 @@ fn visit_descendants<B>(
     let child_level = level - 1;
     // The target rows lie in either the node's upper half (0) or its lower half (1).
     let half = (row_offset >> child_level & 1) as usize;
+    // A node's quadrants are `[NW, NE, SW, SE]`. The `zip` below takes only the first two of this
+    // slice.
     let west_and_east = &tree.nodes(level)[node as usize][2 * half..];
     let left_edges = [left, left + (1 << (child_level - LEAF_LEVEL))];
     for (left, &node) in left_edges.into_iter().zip(west_and_east) {

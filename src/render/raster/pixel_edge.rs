@@ -128,8 +128,8 @@ pub(super) fn leaf_parts(bits: u64, masks: [u64; 4]) -> PartMask {
     (0..4).map(|part| PartMask::from(bits & masks[part] != 0) << part).sum()
 }
 
-/// Takes a square's value for each part, computed as if the square lay across both edges, and
-/// returns the values for where it really lies (`x` and `y`).
+/// Takes a value for each part of a square, such as a density or a state, computed as if
+/// the square lay across both edges. Returns the values for where it really lies (`x` and `y`).
 ///
 /// If the square lies entirely on one side of an edge, the values from both sides are combined with
 /// `join` and go to that side. The other side gets `none`, the value of an empty part.

@@ -72,7 +72,8 @@ pub(in crate::rule) fn is_notation(text: &str) -> bool {
 }
 
 impl RangeRule {
-    /// Parses a rule in any of the three notations, without a grid.
+    /// Parses a rule in any of the three notations. `text` must not include a grid suffix, such as
+    /// the `:T64,64` that selects a torus.
     pub(in crate::rule) fn parse(text: &str) -> Result<Self, RuleError> {
         let text = text.to_ascii_uppercase().replace(' ', "");
         let text = match Vec::from_iter(text.split(','))[..] {
@@ -109,7 +110,8 @@ impl RangeRule {
     }
 
     /// Returns the greatest count that the simulator Golly accepts in a rule with this
-    /// neighborhood.
+    /// neighborhood. It is the total of the positive cell weights times the greatest state weight,
+    /// plus 1 for `M1`. The total includes the middle only in Gaussian and weighted shapes.
     fn max_count(&self) -> i32 {
         let middle = if self.neighbors.weighs_middle() { self.neighbors.weight(0, 0) } else { 0 };
         let heaviest = (0..self.states).map(|state| self.declared_weight(state as u8)).max();
@@ -147,8 +149,9 @@ impl RangeRule {
             self.births.intervals().len() != 1 || self.survivals.intervals().len() != 1;
         // Convert `M1` to `M0` by lowering the survivals, in two cases:
         // - The rule needs HROT notation, which has no `M`.
-        // - The rule has B0 (birth at a count of 0), under which Golly 5 inverts the counts of `M1`
-        //   like those of `M0`. With two states, B0 makes the background alive in odd generations.
+        // - The rule has two states and B0 (birth at a count of 0), which is so exactly when its
+        //   background is alive in odd generations. Golly 5 runs such a rule correctly only with
+        //   `M0`, because it ignores `M1` when it adapts the counts to a live background.
         let is_odd = true;
         if self.counts_middle && (needs_lists || self.has_live_background(is_odd)) {
             self.counts_middle = false;

@@ -149,6 +149,8 @@ fn endless_chaos_loses_little_to_trials() {
     assert!(cost < 1.15 * ideal_cost(&phases), "{}", cost / ideal_cost(&phases));
 }
 
+/// The policy takes a lack of novel tiles as a *forecast* that HashLife will be fast. Here no tile
+/// is novel, yet HashLife stays slow.
 #[test]
 fn a_misleading_forecast_costs_a_bounded_share() {
     let phases = [CostPhase { until: 1e7, novel_tiles: 0.0, ..BURNING }];
@@ -156,6 +158,8 @@ fn a_misleading_forecast_costs_a_bounded_share() {
     assert!(cost < 1.5 * ideal_cost(&phases), "{}", cost / ideal_cost(&phases));
 }
 
+/// The pattern repeats, but so slowly that some of its tiles always look novel. HashLife must still
+/// get a trial.
 #[test]
 fn a_period_too_long_to_forecast_is_still_found() {
     let SimulatedRun { cost, engines } =
@@ -251,6 +255,8 @@ impl Probe for Trail {
     }
 }
 
+/// A trial normally continues if the pattern has grown, because bit tiles would have slowed down
+/// too. Byte tiles take the same time however large the trail is, so this trial must fail.
 #[test]
 fn a_growing_trail_does_not_excuse_hashlife_for_lagging_behind_byte_tiles() {
     let summary = PatternSummary {

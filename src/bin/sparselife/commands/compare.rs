@@ -45,6 +45,7 @@ pub(crate) struct CompareCommand {
 impl CompareCommand {
     pub(crate) fn execute(self) -> Result {
         let (workbench, limits) = self.workbench.start();
+        // An input may hold several patterns. Its `--pick`, if it has one, chooses which to read.
         let picks = self.picks.assign_to(&[&self.first, &self.second], &limits)?;
         let read = |file: &InputFile, index: usize| {
             file.read_for(

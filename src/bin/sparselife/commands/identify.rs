@@ -73,6 +73,8 @@ impl AnalysisCommand for IdentifyCommand {
     }
 
     fn why_higher_limit_cannot_help(analyzer: &Analyzer, pattern: &Pattern) -> Option<String> {
+        // The *ash* is the set of repeating objects that remain once the pattern has settled. There
+        // is none if the pattern was not proved to settle.
         let Some(ash) = analyzer.settle(pattern).ok()?.into_ash() else {
             return advice_if_growth_is_linear(analyzer, pattern);
         };

@@ -50,6 +50,7 @@ impl ObjectsCommand {
             file.save(&document.with_pattern(inventory.rest()), &limits)?;
         }
 
+        // `counting` decides whether dead cells with markings count. They do with `--all-states`.
         let population = self.input.counting().population(inventory.rest());
         let bounds = self.input.counting().bounds(inventory.rest());
         let mut rest = Report::default();
@@ -58,6 +59,7 @@ impl ObjectsCommand {
             Some(bounds) => format!("{} cells, within {bounds}", with_commas(&population)),
             None => "nothing".to_owned(),
         };
+        // `sightings` lists the objects in the JSON report, and `text_lines` in the text report.
         let mut report = Report::default();
         report
             .count_field("count", objects.len())

@@ -137,6 +137,7 @@ fn save(curve: &PopulationCurve, canvas: &Canvas, target: &Target) -> Result {
 }
 
 /// Rejects a `target` whose extension names a format other than CSV, text or PNG, such as `.rle`.
+/// CSV and text may have a further `.gz`, which makes the file compressed.
 fn check_extension(target: &Target) -> Result {
     let name = target.path().and_then(Path::file_name).unwrap_or_default();
     let name = name.to_string_lossy().to_lowercase();

@@ -37,6 +37,7 @@ impl TileCommand {
         let (workbench, limits) = self.workbench.start();
         let file = self.output.prepare()?;
         let document = self.input.read(&limits)?;
+        // The `--all-states` option only changes how cells are counted, and tiling counts none.
         self.input.reject_unused_all_states(document.pattern())?;
         file.check_can_hold_rule(document.pattern().rule())?;
         let pitch = self.pitch.map_or_else(|| default_pitch(&document), Ok)?;

@@ -78,7 +78,8 @@ impl SessionWorker {
                 *reached.lock().unwrap_or_else(PoisonError::into_inner) =
                     Some(progress.generation.clone());
             });
-        // One operation may advance several times, and the timeout applies to their total.
+        // One operation may run the engine several times. `Budget::timeout` would start afresh for
+        // each run, so use a deadline, which limits their total time.
         if let Some(deadline) = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout))
         {
             budget = budget.deadline(deadline);

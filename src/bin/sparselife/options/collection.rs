@@ -95,7 +95,9 @@ pub(crate) fn all_patterns(
 /// Converts the entries that the library reads from one input to [`InputPattern`]s.
 struct EntryConverter {
     file: Arc<InputFile>,
-    /// The grid that `--rule` names, if that option was given.
+    /// The grid that `--rule` names, if that option was given. The reader applies only the rule, on
+    /// the unbounded plane. A grid is part of a rule, so applying it means replacing the rule
+    /// again.
     grid: Option<RuleGrid>,
     /// The number of warnings about this input so far, including those that were not printed.
     warning_count: usize,

@@ -26,9 +26,10 @@ use crate::base::set_bit_indexes;
 use crate::engine::threads;
 use crate::pattern::tree::{EMPTY, NodeId};
 
-/// Which cached values a collection keeps. In addition, a kept node keeps any value that refers
-/// only to nodes which are kept anyway and, unless this is `Nothing`, the record in its auxiliary
-/// slot.
+/// Which cached values a collection keeps.
+///
+/// With any choice, a kept node also keeps its result if the result's nodes are kept anyway. With
+/// any choice but `Nothing`, it also keeps the record in its auxiliary slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Keep {
     Nothing,

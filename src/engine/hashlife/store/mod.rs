@@ -66,9 +66,9 @@ pub(crate) enum MemoKind {
     Changes,
     /// The union of the two nodes. Unlike every other value, it has the same level as they do.
     Union = 8,
-    /// The center of the first node, united with the cells that the longest jump moves there. Only
-    /// StreamLife uses this kind, and the argument is the heading (direction) in which the cells
-    /// move.
+    /// The center of the union of the first node and a shifted copy of it. The argument identifies
+    /// a velocity, and the copy is shifted as far as that velocity takes it during the longest
+    /// jump. Only StreamLife uses this kind.
     Sweep,
 }
 
@@ -112,7 +112,8 @@ pub(crate) struct LevelTables {
     pub(crate) memos: InternTable<Quadrants>,
 }
 
-/// All the tables, for leaves of type `T`.
+/// All the tables, for leaves of type `T`. The default is the leaf for two-state rules, whose 32x32
+/// bits have the same type as a record.
 pub(crate) struct Store<T: LeafKey = Record> {
     pub(crate) leaves: InternTable<T>,
     /// The tables of each level, from the base level up.
@@ -146,8 +147,8 @@ impl<T: LeafKey> Store<T> {
             node[RESULT_SLOT].set(EMPTY);
             node[AUX_SLOT].set(EMPTY);
             memo[RESULT_SLOT].set(EMPTY);
-            // A memo's auxiliary slot is read as the id of a second node, which must carry this
-            // tag.
+            // A memo's auxiliary slot holds the second layer of its value. The tag marks the id as
+            // a node's rather than a record's.
             memo[AUX_SLOT].set(AUX_NODE_TAG + EMPTY);
             self.levels.push(tables);
         }

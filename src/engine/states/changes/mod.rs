@@ -7,10 +7,10 @@
 //!
 //! # Storage
 //!
-//! The plane is cut into *squares* of 32x32 cells, with a byte per cell. Each square also stores a
-//! *halo*: a copy of the ring of cells just outside it. So a square can be evaluated without
-//! reading any other. A square's own columns and rows are numbered from 1 to [`LAST`], and its
-//! halo's are 0 and `LAST + 1`. The drawing uses squares of 4x4 cells:
+//! The plane is cut into tiles of 32x32 cells, which this engine calls *squares*. A square has a
+//! byte per cell. It also stores a *halo*: a copy of the ring of cells just outside it. So a square
+//! can be evaluated without reading any other. A square's own columns and rows are numbered from 1
+//! to [`LAST`], and its halo's are 0 and `LAST + 1`. The drawing uses squares of 4x4 cells:
 //!
 //! ```text
 //!   square A       square B
@@ -94,8 +94,8 @@ const FIRST_COMPILE_WORK: Work = 200_000;
 /// The amount of work for the last attempt to compile the rule.
 const LAST_COMPILE_WORK: Work = FIRST_COMPILE_WORK << 8;
 
-/// The amount of work for the last attempt to compile that a run reaches in its first few
-/// milliseconds. `Engine::Auto` should wait for that attempt before it tries HashLife.
+/// Attempts to compile that are due at or below this amount of work come in the first few
+/// milliseconds of a run. `Engine::Auto` should wait for them before it tries HashLife.
 const LAST_EARLY_COMPILE_WORK: Work = FIRST_COMPILE_WORK << 4;
 
 /// The work of copying one 8x8 block into a square while loading.

@@ -171,7 +171,9 @@ impl PatchEngine {
         Ok(())
     }
 
-    /// Returns the bytes that would be in use with `patches` patches and a snapshot of them.
+    /// Returns the bytes that would be in use with `patches` patches and a snapshot of them (a copy
+    /// of their cells as a tree). Memory for a snapshot is set aside in advance, so that one can
+    /// always be taken.
     fn memory_with_snapshot(&self, patches: usize) -> u64 {
         const SNAPSHOT_BYTES_PER_PATCH: u64 = 8 * 8 * BYTES_PER_STATE_BLOCK;
         self.scratch_bytes() + patches as u64 * (BYTES_PER_PATCH + SNAPSHOT_BYTES_PER_PATCH)
@@ -312,6 +314,8 @@ impl Stepper for PatchEngine {
         // so fast that arithmetic on a `Count` would slow it noticeably.
         let wanted = goal.generations.saturating_u64();
         let pause_at = meter.spent() + goal.work;
+        // No snapshot is taken here. The workers use this to check the deadline and the cancel
+        // token.
         let allowance = meter.snapshot_allowance();
         let mut done = 0u64;
         meter.spend(WORK_PER_CALL)?;

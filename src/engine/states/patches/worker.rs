@@ -67,7 +67,7 @@ pub(super) struct WindowWorker {
 }
 
 impl WindowWorker {
-    /// Returns the most bytes that a worker allocates to step `window`.
+    /// Returns the most bytes that a worker allocates to step `window`, not counting `changes`.
     pub(super) fn max_bytes_for(window: &StepWindow, plan: &SumPlan) -> u64 {
         // The window's states, and its weights unless they are the same.
         let copies = if matches!(plan.state_weights, StateWeights::States) { 1 } else { 2 };
@@ -95,7 +95,7 @@ impl WindowWorker {
             work += task.window.work(inputs.plan);
             if work > POLL_INTERVAL_WORK {
                 work = 0;
-                // The 0 asks for no memory.
+                // Check for a timeout or a cancellation. The 0 is the number of extra bytes needed.
                 inputs.allowance.poll(0)?;
             }
             self.step(inputs, task)?;

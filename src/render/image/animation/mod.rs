@@ -24,7 +24,8 @@ use crate::universe::Universe;
 ///
 /// The pattern is run twice: once to find a view that contains every frame, and once to draw the
 /// frames. With a [region](Canvas::region), the first run is needed only if the view follows the
-/// pattern. Each frame of the file stores only what has changed since the previous frame.
+/// pattern. Picking the number of frames takes extra runs. Each frame of the file stores only what
+/// has changed since the previous frame.
 ///
 /// ```
 /// use sparselife::Pattern;

@@ -60,7 +60,8 @@ impl Animation {
             let Some([dx, dy]) = displacement(&first_bounds, &universe.occupied_bounds()) else {
                 continue;
             };
-            // The view must have moved by whole cells, and exactly as far as the pattern.
+            // Unless the view follows the pattern, its given velocity must have moved it by whole
+            // cells, and exactly as far as the pattern.
             let is_in_place = self.follows()
                 || (velocity.moves_by_multiple_of(1, frame)
                     && velocity.offset_at(frame) == [dx, dy]);
@@ -140,8 +141,8 @@ impl Animation {
             cost = cost.saturating_add(self.cost_of_frame(&universe.occupied_population()));
             let meter = Meter::new(budget);
             let [dx, dy] = view.velocity.offset_at(frame);
-            // Remove the grid, the generation and the view's offset, so that frames that look the
-            // same compare as equal.
+            // Put the cells on the unbounded plane at generation 0, and undo the view's movement,
+            // so that frames that look the same compare as equal.
             let visible = universe
                 .snapshot(Some(rect), &meter)?
                 .with_rule(pattern.rule().without_grid())?

@@ -37,7 +37,8 @@ struct NumberRange {
 
 impl<'a> CensusInputs<'a> {
     /// Prepares to read `files` lazily. `rule` is the value of `--rule`, which the caller must
-    /// already have validated.
+    /// already have validated. If `--pick` was given, only the pattern that it selects in each file
+    /// is read, and that pattern's position in its file still determines its number.
     pub(super) fn new(
         files: &'a [InputFile],
         rule: Option<&'a str>,

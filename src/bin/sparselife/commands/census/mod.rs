@@ -130,6 +130,7 @@ impl CensusCommand {
         let budget = budget.cancel_on(signals::cancel_on_interrupt(file.is_some())?);
         let initial_soups = 0;
         let (search, bar) = ProgressDisplay::for_soups(self.new_search(), initial_soups, None);
+        // The search changes `census`, so a copy of it decides which patterns can be counted.
         let patterns = inputs.countable(census.clone(), &bar);
         let outcome = search.budget(budget).run_patterns(&mut census, patterns);
         drop(bar);

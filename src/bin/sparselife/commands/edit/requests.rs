@@ -235,8 +235,8 @@ fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Re
     let step_length =
         |is_single| if is_single { Count::from(1u8) } else { editor.lock().player.step_length() };
     let edit = |edit| run_and_wait(Operation::Edit(edit), editor);
-    // A seek can take arbitrarily long, so it is only queued, and later requests do not wait for
-    // it.
+    // A seek can take arbitrarily long, so it is only queued, and this thread goes on to the next
+    // request.
     let enqueue = |operation| editor.change(|state| state.player.enqueue(operation));
     let needs_rule = matches!(
         request,
@@ -249,8 +249,8 @@ fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Re
     if snapshot.loaded.is_map && needs_rule {
         return Err(Failure::failed("a map has no rule and does not run"));
     }
-    // A seek that awaits confirmation blocks the player. Any request other than `Answer` counts
-    // as declining it.
+    // A seek that awaits confirmation blocks the player. Any request that gets this far, other than
+    // `Answer`, counts as declining it.
     if !matches!(request, Request::Answer { .. }) && editor.lock().player.unconfirmed.is_some() {
         editor.change(|state| state.player.resolve_confirmation(false));
     }
@@ -368,7 +368,8 @@ fn handle_request(message: &Message, snapshot: &Snapshot, editor: &Editor) -> Re
     Ok(json!({}).into())
 }
 
-/// Stops play, waits for the queued operations, and returns the resulting snapshot.
+/// Stops play or a slow seek, waits for the operations that remain, and returns the resulting
+/// snapshot.
 fn pause(editor: &Editor) -> Result<Snapshot> {
     if editor.lock().player.is_active() {
         // Operations run in order, so once `CatchUp` has finished, all earlier ones have too.
@@ -377,7 +378,8 @@ fn pause(editor: &Editor) -> Result<Snapshot> {
     Ok(editor.lock().player.snapshot.clone())
 }
 
-/// Stops play, queues `operation` and waits for it to finish. Returns the reply for the page.
+/// Stops play or a slow seek, queues `operation` and waits for it to finish. Returns the reply for
+/// the page.
 fn run_and_wait(operation: Operation, editor: &Editor) -> Result<Message> {
     let receiver = editor.change(|state| {
         state.player.pause();

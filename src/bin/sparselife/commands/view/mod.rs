@@ -76,8 +76,8 @@ impl ViewCommand {
         }
         let document = self.input.read(&self.editing.limits())?;
         let (viewer, unsaved) = self.open(document, console::allows_color())?;
-        // If the viewer fails, save any unsaved edits to a new file, and add the result to the
-        // error.
+        // If the viewer fails, save any unsaved edits to a new file, and say in the error message
+        // where they went.
         run_event_loop(viewer, &unsaved).map_err(|failure| match unsaved.rescue("view") {
             Some(rescued) => rescued.prefixed_with(failure),
             None => failure,

@@ -75,6 +75,7 @@ impl Drop for Screen {
 /// This needs its own thread, because the main thread blocks forever if it reads keys from a
 /// terminal that has hung up.
 fn exit_when(termination: &CancelToken, unsaved: &UnsavedEdits) {
+    // After a hang-up (as when the terminal's window is closed), `is_terminal` returns false.
     while !termination.is_cancelled() && io::stdout().is_terminal() {
         thread::sleep(EXIT_POLL_INTERVAL);
     }

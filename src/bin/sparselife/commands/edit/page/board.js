@@ -102,8 +102,9 @@ export function paintCells(context, palette) {
   }
   const searchResult = status?.highlights?.found;
   const declaredBounds = about?.isMap ? about.box : null;
-  // A map (a rectangle of X and O marks that does not run) is outlined. The box that was searched for its enclosed
-  // regions is preferred to its declared bounds, because that box also includes any cells drawn outside them.
+  // Outline the bounded grid, and the bounds of a map (a rectangle of X and O marks that does not run). The user may
+  // have drawn outside the bounds that the map's file declares, so prefer the area that the server searched for
+  // enclosed regions, which includes those cells. Both `box` fields hold an area as text, not a rectangle of pixels.
   const mapBounds = searchResult && "box" in searchResult ? searchResult.box : declaredBounds;
   for (const area of [grid, parseArea(mapBounds)]) {
     if (area) {

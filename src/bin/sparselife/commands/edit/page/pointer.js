@@ -81,7 +81,8 @@ function drawing(start) {
   // Check the unconfirmed strokes first, because the frame (the server's image of the cells) may not include them yet.
   const pendingStroke = state.strokes.findLast((stroke) => stroke.cells.has(cellText(last)));
   const startState = pendingStroke?.state ?? state.frame?.stateAt(last);
-  // The page paints a stroke itself until the server reaches its `revision`, which is not known until the drag ends.
+  // `revision` is the first version of the server's cells that includes the stroke. It is not known until the drag
+  // ends. The page paints the stroke itself until the server reaches that version.
   /** @type {Stroke} */
   const stroke = { cells: new Map(), state: startState === state.pen ? 0 : state.pen, revision: Infinity };
   state.strokes.push(stroke);
