@@ -14,6 +14,10 @@ use crate::base::{Count, Meter, Point, Rect, Result};
 pub(crate) use crate::rule::Isometry;
 use crate::rule::TwoStateTable;
 
+/// Encoding a phase for its apgcode counts as this many times the work of advancing the phase by
+/// one generation.
+pub(super) const ENCODING_COST_FACTOR: usize = 4;
+
 /// The most characters in an encoding that Catagolue accepts.
 const MAX_ENCODING_LENGTH: usize = 1280;
 

@@ -16,7 +16,8 @@
 //! ```
 //!
 //! A neighborhood is recorded as nine bits and not as a count, so the same pass also runs the rules
-//! that depend on where the live neighbors are.
+//! that depend on where the live neighbors are. Under a rule with B0, which gives birth in empty
+//! space, the board holds the cells that differ from empty space, so the same reasoning applies.
 
 use super::CellSet;
 use super::budget::StepBudget;

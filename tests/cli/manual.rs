@@ -14,6 +14,9 @@ use crate::editor::Editor;
 use crate::usage::commands;
 use crate::{CommandOutput, PROGRAM, Shell};
 
+/// The way in which the README starts the program, for a reader who has not installed it.
+const CARGO_RUN: &str = "cargo run --release --features cli -- ";
+
 fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -82,7 +85,7 @@ fn check_build_command(line: &str) {
 
 /// Runs one line of an `sh` block.
 fn run_line(shell: &Shell, line: &str) {
-    if let Some(arguments) = line.strip_prefix("cargo run --release --features cli -- ") {
+    if let Some(arguments) = line.strip_prefix(CARGO_RUN) {
         run_example(shell, &format!("sparselife {arguments}"));
     } else if line.starts_with("sparselife ") {
         run_example(shell, line);
@@ -138,8 +141,7 @@ fn every_command_has_an_example_in_its_help_that_works() {
 #[test]
 fn the_readme_gives_the_population_that_its_command_prints() {
     let readme = read("README.md");
-    let prefix = "cargo run --release --features cli -- ";
-    let arguments = readme.lines().find_map(|line| line.strip_prefix(prefix)).unwrap();
+    let arguments = readme.lines().find_map(|line| line.strip_prefix(CARGO_RUN)).unwrap();
     assert!(readme.contains("166,666,713"));
     assert!(Shell::new().run(arguments).exits(0).out.contains("166,666,713"));
 }

@@ -7,7 +7,7 @@
 //! name, which encodes the cells of one phase.
 
 use super::factors::prime_factors;
-use crate::analysis::apgcode::{ApgcodeEncoder, Isometry};
+use crate::analysis::apgcode::{ApgcodeEncoder, ENCODING_COST_FACTOR, Isometry};
 use crate::analysis::cell_list::{RuleSchedule, WORK_PER_CELL, step};
 use crate::analysis::object::Object;
 use crate::analysis::report::{Cutoff, Identity};
@@ -22,10 +22,6 @@ const MAX_CELLS_PER_PHASE: u64 = 1 << 16;
 
 /// An object whose population times its period is more than this gets an oversized apgcode.
 const MAX_CELLS_TO_ENCODE: u64 = 1 << 26;
-
-/// Encoding a phase for its apgcode counts as this many times the work of advancing the phase by
-/// one generation.
-const ENCODING_COST_FACTOR: u64 = 4;
 
 /// A period after which a pattern was seen to repeat.
 pub(super) struct ConfirmedPeriod {
@@ -134,7 +130,7 @@ impl AnalysisSettings {
                 phase.with_rule(phase.rule().without_grid())?.moved_to_origin(&self.allowance())?;
             let mut cells = self.list_cells(&at_origin, &mut meter)?;
             for time in 0..period as i64 {
-                meter.spend(ENCODING_COST_FACTOR * WORK_PER_CELL * cells.len() as u64)?;
+                meter.spend(WORK_PER_CELL * (ENCODING_COST_FACTOR * cells.len()) as u64)?;
                 encoder.add_phase(&cells, time, &mut meter)?;
                 cells = step(schedule.table(time), &cells, &mut meter)?;
             }

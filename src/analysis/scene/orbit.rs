@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::PlacedObject;
 use super::effort::EffortTracker;
 use super::phase::PackedPhase;
-use crate::analysis::apgcode::{ApgcodeEncoder, Isometry};
+use crate::analysis::apgcode::{ApgcodeEncoder, ENCODING_COST_FACTOR, Isometry};
 use crate::analysis::cell_list::{RuleSchedule, Time, moved, step};
 use crate::analysis::object::Object;
 use crate::base::{HashMap, MovingBox, Point, Rect, Result, Velocity, Work};
@@ -18,11 +18,8 @@ use crate::engine::recurrence::{RecurrenceLimits, find_recurrence};
 /// Tracing gives up if a phase has more cells than eight times the first phase's, plus this many.
 const MAX_EXTRA_CELLS: usize = 4096;
 
-/// Encoding a phase for its apgcode is charged as this many steps of the phase.
-const ENCODING_COST_FACTOR: usize = 4;
-
 /// The cost, for each cell, of looking a shape up in the cache.
-const LOOKUP_WORK_PER_CELL: Work = 20;
+const LOOK_UP_WORK_PER_CELL: Work = 20;
 
 /// The phases of an object that was seen to repeat, cell for cell, when it was run alone.
 pub(crate) struct Orbit {
@@ -172,7 +169,7 @@ impl<'a> OrbitCache<'a> {
     ) -> Result<Option<PlacedObject>> {
         let Self { epoch, max_period, schedule, known, shape } = self;
         let origin = cells[0];
-        effort.meter.spend(LOOKUP_WORK_PER_CELL * cells.len() as u64)?;
+        effort.meter.spend(LOOK_UP_WORK_PER_CELL * cells.len() as u64)?;
         shape.clear();
         shape.extend(moved(cells, -origin.x, -origin.y));
         let orbit = match known.get(shape) {

@@ -23,7 +23,7 @@ const MAX_SUMMARY_WORDS: usize = 1 << 16;
 
 /// The fixed cost of looking up a summary or a node. The cost that depends on its size is added
 /// separately.
-const LOOKUP_WORK: Work = 30;
+const LOOK_UP_WORK: Work = 30;
 
 /// The cost of copying and hashing one word of a summary.
 const SUMMARY_WORD_WORK: Work = 2;
@@ -133,7 +133,7 @@ impl Diagram {
                 for state in (0..states).map(|state| state as State) {
                     let mut neighborhood = *neighborhood;
                     neighborhood[position] = state;
-                    *work += LOOKUP_WORK + SUMMARY_WORD_WORK * node_summary.len() as Work;
+                    *work += LOOK_UP_WORK + SUMMARY_WORD_WORK * node_summary.len() as Work;
                     if *work > max_work
                         || next_nodes.len() * states >= MAX_BRANCHES
                         || next_nodes.len() * node_summary.len() >= MAX_SUMMARY_WORDS
@@ -274,7 +274,7 @@ impl Diagram {
                 }
                 *work += STATE_WORK + nodes.len() as Work;
             }
-            *work += LOOKUP_WORK + (level.states + is_reached.len()) as Work;
+            *work += LOOK_UP_WORK + (level.states + is_reached.len()) as Work;
             nodes.clear();
             nodes.extend(
                 (0..is_reached.len()).filter(|&node| is_reached[node]).map(|node| node as u16),
